@@ -1,0 +1,5 @@
+"""`python -m biisca`."""
+
+from biisca.cli.app import main
+
+main()

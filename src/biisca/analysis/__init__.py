@@ -1,0 +1,1 @@
+"""Metrics, the leak audit, the report, sampling and adapting."""

@@ -1,0 +1,1 @@
+"""Thin layers over the detector for scikit-learn and Spark."""

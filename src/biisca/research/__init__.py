@@ -1,0 +1,1 @@
+"""Corpora, baselines, ablations and the paper's tables."""

@@ -1,0 +1,1 @@
+"""Reading and writing rows, finding parents and scoring a file."""

@@ -1,0 +1,1 @@
+"""Cleaning, marks and tokenising: one implementation for training and scoring."""

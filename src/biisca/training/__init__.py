@@ -1,0 +1,1 @@
+"""Networks, presets, the training loop and the export: all that needs PyTorch."""
