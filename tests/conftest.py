@@ -6,6 +6,8 @@ from hypothesis import settings
 
 import biisca
 
+pytest_plugins = ["tests.browser"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
