@@ -1,0 +1,102 @@
+"""The presets `fast` and `accurate`. The preset `paper` is in `paper.py`."""
+
+import json
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from biisca.detection.folder import Settings, read_model
+from biisca.text.subwords import Frame, SubwordTokeniser
+from biisca.training.blueprint import Blueprint
+from biisca.training.compression import RoundedEmbedding, quantise_transformer, stored_embeddings
+from biisca.training.encoders import SubwordEmbedding, TransformerEncoder
+from biisca.training.loop import Schedule
+from biisca.training.network import BiIsca, LstmEncoder, NetworkSettings
+from biisca.training.pretrained import load_encoder, pair_tokeniser
+
+DEFAULT_ENCODER = "distilbert/distilroberta-base"
+
+# Tokens read from the (start, end) of a long text.
+REPLY_TOKENS = (96, 32)
+ACCURATE_CONTEXT_TOKENS = (40, 24)
+FAST_CONTEXT_TOKENS = (20, 12)
+
+FAST_NETWORK = NetworkSettings(width=32, filters=32, fixed_length=None, dropout=0.1)
+FAST_EMBEDDING_SIZE = 64
+ACCURATE_NETWORK = NetworkSettings(width=96, filters=64, fixed_length=None, dropout=0.1)
+
+
+def fast_blueprint(
+    encoder: str | None = None,
+    *,
+    network_settings: NetworkSettings = FAST_NETWORK,
+    embedding_size: int = FAST_EMBEDDING_SIZE,
+) -> Blueprint:
+    """Two BiLSTMs over subword vectors: the bundled model's, or else an encoder's, cut down by PCA."""
+    if encoder is None:
+        bundled = read_model("fast")
+        vocabulary = Tokenizer.from_str(json.loads(bundled.tokeniser)["vocabulary"])
+        table = stored_embeddings(bundled.graph)
+    else:
+        transformer, vocabulary = load_encoder(encoder)
+        table = _principal_components(transformer.get_input_embeddings().weight.detach(), embedding_size)
+    start = vocabulary.encode("").ids[:1]  # so that a missing context still has one state
+    embedding = SubwordEmbedding(table, dropout=network_settings.dropout)
+
+    def round_embeddings() -> None:
+        rounded: Any = RoundedEmbedding(embedding.pretrained.weight, bits=8)
+        embedding.pretrained = rounded
+
+    return Blueprint(
+        SubwordTokeniser(
+            vocabulary, context=Frame(*FAST_CONTEXT_TOKENS, before=start), reply=Frame(*REPLY_TOKENS, before=start)
+        ),
+        BiIsca(LstmEncoder(embedding, table.shape[1], network_settings.width, masked=True), network_settings),
+        Schedule(
+            epochs=5, patience=2, batch_size=64, learning_rate=3e-3, pretrained_learning_rate=2e-3, **_MODERN_SCHEDULE
+        ),
+        Settings("fast"),
+        provenance={"embeddings": encoder or "fast"},
+        before_export=round_embeddings,
+    )
+
+
+def accurate_blueprint(encoder: str | None = None) -> Blueprint:
+    """Bi-ISCA's attention and blocks over a pretrained transformer."""
+    transformer, vocabulary = load_encoder(encoder or DEFAULT_ENCODER)
+    # Rounded before training, so that the layers above learn to read the table that ships.
+    transformer.set_input_embeddings(RoundedEmbedding(transformer.get_input_embeddings().weight, bits=4))
+    return Blueprint(
+        pair_tokeniser(vocabulary, context=ACCURATE_CONTEXT_TOKENS, reply=REPLY_TOKENS),
+        BiIsca(TransformerEncoder(transformer, ACCURATE_NETWORK.width), ACCURATE_NETWORK),
+        Schedule(
+            epochs=3,
+            patience=2,
+            batch_size=32,
+            learning_rate=5e-4,
+            pretrained_learning_rate=4e-5,
+            half_precision=True,
+            **_MODERN_SCHEDULE,
+        ),
+        Settings("accurate", batch_size=1),
+        provenance={"encoder": encoder or DEFAULT_ENCODER},
+        after_export=quantise_transformer,
+    )
+
+
+_MODERN_SCHEDULE: dict[str, Any] = {
+    "l2": 0.0,
+    "weight_decay": 0.01,
+    "warm_up": 0.06,
+    "max_gradient_norm": 1.0,
+    "by_length": True,
+}
+
+
+def _principal_components(table: Tensor, size: int) -> Tensor:
+    centred = table - table.mean(0)
+    _, directions = torch.linalg.eigh(centred.T @ centred)
+    reduced: Tensor = centred @ directions[:, -size:]
+    return reduced * (0.5 / reduced.std())
