@@ -52,11 +52,20 @@ def intervals(
     return {name: _middle_95(np.array([draw[name] for draw in draws])) for name in TITLES}
 
 
+def checked_labels(labels: ArrayLike, rows: int) -> NDArray[np.bool_]:
+    """Labels as booleans. Anything but 0 and 1 is refused, since NumPy would read "no" and NaN as true."""
+    values = np.asarray(labels)
+    if values.shape != (rows,) or not rows:
+        raise BiiscaError(f"Each row needs one label, and there are {rows} rows and {values.size} labels.")
+    if not set(values.tolist()) <= {0, 1}:
+        raise BiiscaError("Labels are 1 or True for sarcastic and 0 or False for sincere, with none missing.")
+    return values.astype(bool)
+
+
 def _counts(labels: ArrayLike, probabilities: ArrayLike) -> tuple[Floats, Floats, Floats]:
     """The distinct probabilities in rising order, and how many sarcastic and sincere rows have each."""
-    truth, scores = np.asarray(labels, bool), np.asarray(probabilities, float)
-    if truth.shape != scores.shape or truth.ndim != 1 or not len(truth):
-        raise BiiscaError(f"Measuring needs one probability for each label, not {scores.size} for {truth.size}.")
+    scores = np.asarray(probabilities, float).ravel()
+    truth = checked_labels(labels, len(scores))
     if not ((scores >= 0) & (scores <= 1)).all():
         raise BiiscaError("Measuring needs probabilities between 0 and 1. Give rows with no verdict the base rate.")
     levels, level_of_row = np.unique(scores, return_inverse=True)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from biisca.detection.explanation import Explanation
 
 # Lengths are in points.
-_WIDTH, _MARGIN, _LABELS, _LINE, _GAP, _PADDING = 640, 10, 132, 17, 7, 4
+_WIDTH, _MARGIN, _LABELS, _LINE, _GAP, _PADDING = 600, 10, 104, 17, 7, 4
 _FONT = FontProperties(family=["DejaVu Sans", "sans-serif"], size=9)
 _PAPER_NAMES = {"Context": "CcR", "Reply": "RcC"}  # "comment contextualised on reply", and the reverse
 
