@@ -1,0 +1,90 @@
+"""The preset `paper`: the network, preprocessing and training of the paper, to the letter."""
+
+from dataclasses import asdict, dataclass, field, replace
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from biisca.detection.folder import Settings
+from biisca.errors import BiiscaError
+from biisca.text.pairs import PreparedPairs
+from biisca.text.paper import PaperTokeniser
+from biisca.training.blueprint import Blueprint
+from biisca.training.fasttext import VectorSettings, WordVectors, train_fasttext
+from biisca.training.loop import Schedule
+from biisca.training.network import BiIsca, LstmEncoder, NetworkSettings
+
+
+@dataclass(frozen=True)
+class PaperSettings:
+    """Section 4.3, with a setting wherever the paper is silent. The defaults are its Reddit variant."""
+
+    vectors: VectorSettings = field(default_factory=VectorSettings)
+    network: NetworkSettings = field(default_factory=NetworkSettings)
+    schedule: Schedule = field(default_factory=Schedule)
+    # The vectors of words seen this often keep training; None freezes all. Only with trained vectors does the
+    # network come near the paper's 1.12 million trainable parameters.
+    trained_from_count: int | None = 1
+    pad_left: bool = False
+
+
+VARIANTS = {
+    "reddit": PaperSettings(),
+    "twitter": PaperSettings(VectorSettings(window=5), NetworkSettings(fixed_length=40), Schedule(batch_size=500)),
+}
+
+
+class FastTextEmbedding(nn.Module):
+    """A token's vector is the mean of its rows in the table; padding's is zero."""
+
+    def __init__(self, table: Tensor, trained_rows: int) -> None:
+        super().__init__()
+        self.trained = nn.Parameter(table[:trained_rows].clone(), requires_grad=trained_rows > 0)
+        self.fixed: Tensor
+        self.register_buffer("fixed", table[trained_rows:].clone(), persistent=False)  # no checkpoint needs it
+
+    def forward(self, rows: Tensor) -> Tensor:
+        """From table rows (B, n, pieces) to vectors (B, n, d)."""
+        count = self.trained.shape[0]
+        vectors = _sum_of_rows(self.fixed, rows - count)
+        if self.trained.requires_grad:
+            known = rows[..., :1]  # a known word has only this piece
+            vectors = vectors + _sum_of_rows(self.trained, known.masked_fill(known >= count, -1))
+        return vectors / (rows >= 0).sum(2, keepdim=True).clamp(min=1)
+
+
+def _sum_of_rows(table: Tensor, rows: Tensor) -> Tensor:
+    """Negative rows count as zero."""
+    return (functional.embedding(rows.clamp(min=0), table) * (rows >= 0).unsqueeze(3)).sum(2)
+
+
+def paper_blueprint(train: PreparedPairs, *, variant: str = "reddit", seed: int = 0) -> Blueprint:
+    """Train FastText on the training texts, and set the paper's network on its vectors."""
+    if variant not in VARIANTS:
+        raise BiiscaError(f"The paper's variants are {' and '.join(VARIANTS)}, not {variant!r}.")
+    settings = VARIANTS[variant]
+    return blueprint_on(WordVectors.of(train_fasttext(train, settings.vectors, seed)), settings, seed)
+
+
+def blueprint_on(vectors: WordVectors, settings: PaperSettings, seed: int) -> Blueprint:
+    """The paper's network on vectors that are already trained."""
+    length, least = settings.network.fixed_length, settings.trained_from_count
+    if length is None:
+        raise ValueError("the paper's network reads texts of one fixed length")
+    torch.manual_seed(seed)
+    trained_rows = 0 if least is None else int((vectors.counts >= least).sum())
+    embedding = FastTextEmbedding(torch.from_numpy(vectors.table), trained_rows)
+    return Blueprint(
+        PaperTokeniser(
+            vectors.words,
+            buckets=settings.vectors.buckets,
+            length=length,
+            slang=settings.vectors.slang,
+            pad_left=settings.pad_left,
+        ),
+        BiIsca(LstmEncoder(embedding, settings.vectors.size, settings.network.width, masked=False), settings.network),
+        replace(settings.schedule, seed=seed),
+        Settings("paper"),
+        provenance={"fasttext": asdict(settings.vectors)},
+    )
