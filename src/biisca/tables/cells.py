@@ -1,0 +1,102 @@
+"""What one cell means as text, a context, a label, an id or a time."""
+
+import ast
+import json
+import re
+import warnings
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from email.utils import parsedate_to_datetime
+from math import isfinite
+from typing import Any
+
+from biisca.tables.limits import BadRow
+
+Row = dict[str, Any]
+Context = str | list[str] | None
+
+_LABELS = {
+    **dict.fromkeys(("1", "1.0", "true", "yes", "y", "sarcasm", "sarcastic"), True),
+    **dict.fromkeys(("0", "0.0", "false", "no", "n", "not_sarcasm", "not_sarcastic"), False),
+}
+_QUOTED_TURN = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
+_LIST_OF_TURNS = re.compile(rf"\[(?:{_QUOTED_TURN}(?:, ?{_QUOTED_TURN})*+)?\]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
+_CLOCK = re.compile(r"(\d{1,3}):(\d\d)(?::(\d\d(?:\.\d+)?))?", re.ASCII)
+
+
+def as_json(value: Any) -> str:
+    """Compact JSON, in which a date is its ISO text."""
+    return _ENCODER.encode(value)
+
+
+def cell_text(cell: Any) -> str:
+    """A cell as a text file shows it; empty where it is missing."""
+    if isinstance(cell, str):
+        return cell
+    if cell is None or cell != cell:
+        return ""
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    return as_json(cell) if isinstance(cell, list | dict) else str(cell)
+
+
+def parse_text(cell: Any) -> str:
+    """A reply or a turn."""
+    if isinstance(cell, list | dict):
+        raise BadRow(f"a text was expected, but it has {as_json(cell)[:40]}")
+    return cell_text(cell)
+
+
+def parse_context(cell: Any) -> Context:
+    """A text or a list of turns. In a flat file, a list is written as JSON or as pandas prints one."""
+    if isinstance(cell, str) and _LIST_OF_TURNS.fullmatch(cell):
+        cell = _parse_turns(cell)
+    if isinstance(cell, list):
+        return [parse_text(turn) for turn in cell] or None
+    return parse_text(cell) or None
+
+
+def _parse_turns(text: str) -> Any:
+    with suppress(ValueError):
+        return json.loads(text)
+    with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
+        return ast.literal_eval(text)
+    return text
+
+
+def parse_label(cell: Any) -> bool | None:
+    """Whether a label says sarcastic; None where it is blank."""
+    text = cell_text(cell).strip()
+    label = _LABELS.get(text.lower().replace(" ", "_").replace("-", "_"))
+    if label is None and text:
+        raise BadRow(f"the label {text[:40]!r} is none of 0/1, true/false, yes/no and SARCASM/NOT_SARCASM")
+    return label
+
+
+def parse_key(cell: Any) -> str:
+    """An id, spelled alike wherever it stands: pandas writes `119239.0`, and Reddit `t1_` before a parent."""
+    key = (cell if isinstance(cell, str) else cell_text(cell)).strip()
+    if key.endswith(".0") and key[:-2].isdigit():
+        return key[:-2]
+    return key.removeprefix("t1_")
+
+
+def parse_time(cell: Any) -> float | None:
+    """A number that sorts as the times do; None where the cell is blank."""
+    if isinstance(cell, timedelta):
+        return cell.total_seconds()
+    text = (cell.isoformat() if isinstance(cell, date | time) else cell_text(cell)).strip()
+    if not text:
+        return None
+    with suppress(ValueError):
+        if isfinite(number := float(text)):
+            return number
+    if clock := _CLOCK.fullmatch(text):
+        return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3] or 0)
+    # The e-mail parser would pass over "PM".
+    for parse in (datetime.fromisoformat, *(() if text[-2:].upper() in ("AM", "PM") else (parsedate_to_datetime,))):
+        with suppress(ValueError, OverflowError):
+            moment = parse(text.removesuffix(" UTC"))
+            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    raise BadRow(f"the time {text[:40]!r} is not a number or written like 2024-03-31 17:05")

@@ -1,0 +1,151 @@
+"""One input, from its objects or rows to records."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from biisca.errors import BiiscaError
+from biisca.tables.cells import Row
+from biisca.tables.columns import ROLES, RoleFinder, Roles, roles_named
+from biisca.tables.documents import Documents
+from biisca.tables.exports.known import recognise
+from biisca.tables.formats import open_documents
+from biisca.tables.limits import BadRow, OnBadLine
+from biisca.tables.options import ReadOptions
+from biisca.tables.records import Record, fill
+from biisca.tables.sources import Source
+
+_SAMPLE_ROWS = 200
+_SAMPLE_CHARACTERS = 2_000_000
+
+
+class Input:
+    """Looks at an input's first rows to learn its shape, and can then be read from the start, many times."""
+
+    def __init__(self, source: Source, options: ReadOptions, required: tuple[str, ...]) -> None:
+        self.source = source
+        self._options = options
+        self.documents = open_documents(source, options)
+        sample = self._sample()
+        self._export = recognise(sample)
+        if (
+            not self._export
+            and self.documents.columns is None
+            and len(sample) == 1
+            and _rows_within(sample[0], options)
+        ):
+            self.documents = _unwrapped(self.documents, options)
+            sample = self._sample()
+        self.roles = Roles()
+        if self._export:
+            records = islice(self.records(self.on_bad_line), _SAMPLE_ROWS)
+            sample = [record.row for record in records if record.row is not None]
+        # Where each object has keys of its own, these are only the columns seen so far.
+        self.columns = list(dict.fromkeys([*(self.documents.columns or ()), *(name for row in sample for name in row)]))
+        if not self.columns:
+            raise BiiscaError(f"There are no rows in {source.name}.")
+        self.roles = self._choose_roles(RoleFinder(source.name, self.columns, sample, options), required)
+
+    @property
+    def reply_column(self) -> str | None:
+        return self._export.reply_column if self._export and self.roles.reply is None else self.roles.reply
+
+    @property
+    def is_chat(self) -> bool:
+        return self.roles.speaker is not None
+
+    @property
+    def looks_up_context(self) -> bool:
+        if self.roles.context is not None:
+            return False
+        return self.is_chat or self.roles.parent is not None or bool(self._export and self._options.parent_column != "")
+
+    @property
+    def has_fixed_columns(self) -> bool:
+        return self.documents.columns is not None
+
+    def describe(self) -> str:
+        """What was chosen, for the user to check."""
+        parts = [self.documents.description, self._export.name if self._export else ""]
+        if self.looks_up_context or self.roles.context is not None:
+            parts += [str(self.roles), "turns in row order" if self.is_chat and self.roles.time is None else ""]
+        else:
+            parts += [str(replace(self.roles, id=None)), "no context"]
+        return f"{self.source.name}: {'; '.join(filter(None, parts))}"
+
+    def records(self, on_bad_line: OnBadLine) -> Iterator[Record]:
+        """Every message from the start, without the context that has to be looked up."""
+        roles = self.roles
+        for number, document in self.documents.read(on_bad_line):
+            try:
+                records = self._exported(document) if self._export else (Record(document),)
+                for record in records:
+                    if record.row is not None:
+                        fill(record, record.row, roles)
+            except BadRow as fault:
+                on_bad_line(number, str(fault))
+            else:
+                yield from records
+
+    def place(self, number: int) -> str:
+        return f"{self.source.name}, {self.documents.unit} {number:,}"
+
+    def on_bad_line(self, number: int, fault: str) -> None:
+        """Stop the run, unless the user asked to go on."""
+        if not self._options.skip_bad_lines:
+            raise BiiscaError(f"{self.place(number)}: {fault}. Mend it, or pass --skip-bad-lines.")
+
+    def _exported(self, document: Row) -> tuple[Record, ...]:
+        assert self._export
+        try:
+            return tuple(self._export.records(document))
+        except (KeyError, TypeError, AttributeError, ValueError) as error:
+            detail = f" (no {error})" if isinstance(error, KeyError) else ""
+            raise BadRow(f"it lacks the shape of {self._export.name}{detail}") from error
+
+    def _sample(self) -> list[Row]:
+        sample, size = [], 0
+        for _, document in islice(self.documents.read(self.on_bad_line), _SAMPLE_ROWS):
+            sample.append(document)
+            size += sum(
+                len(cell) * (1 if isinstance(cell, str) else 1000) for cell in document.values() if _is_sized(cell)
+            )
+            if size > _SAMPLE_CHARACTERS and len(sample) > 1:
+                break
+        return sample
+
+    def _choose_roles(self, finder: RoleFinder, required: tuple[str, ...]) -> Roles:
+        label = finder.find("label", required=True) if "label" in required else None
+        if self._export:  # its mapping knows the roles, and the options override it
+            return replace(Roles(**{role: finder.named(role) for role in ROLES}), label=label)
+        if "reply" not in required:
+            return Roles(reply=next(iter(finder.candidates("reply")), None), label=label)
+        return Roles(reply=finder.find("reply", required=True), label=label, **finder.context_roles())
+
+
+def _is_sized(cell: object) -> bool:
+    return isinstance(cell, str | list)
+
+
+def _rows_within(document: Row, options: ReadOptions) -> list[Row]:
+    """The rows of an object that is a whole table: `{"comments": [...]}`, or an object a column as pandas writes."""
+    tables = [cell for cell in document.values() if isinstance(cell, list) and cell and isinstance(cell[0], dict)]
+    tables = [rows for rows in tables if all(isinstance(row, dict) for row in rows)]
+    replies = [cell for name, cell in document.items() if "reply" in roles_named([name], options)]
+    if any(isinstance(reply, str) for reply in replies):
+        return []
+    if len(tables) == 1:
+        return tables[0]
+    if not replies or not all(isinstance(cell, dict | list) for cell in document.values()):
+        return []
+    columns = {name: cell if isinstance(cell, dict) else dict(enumerate(cell)) for name, cell in document.items()}
+    keys = dict.fromkeys(key for column in columns.values() for key in column)
+    return [{name: column.get(key) for name, column in columns.items()} for key in keys]
+
+
+def _unwrapped(documents: Documents, options: ReadOptions) -> Documents:
+    def read(on_bad_line: OnBadLine) -> Iterator[tuple[int, Row]]:
+        for _, document in documents.read(on_bad_line):
+            yield from enumerate(_rows_within(document, options), 1)
+
+    return replace(documents, read=read, unit="row")

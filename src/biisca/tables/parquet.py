@@ -1,0 +1,128 @@
+"""Reading and writing Parquet, with each column's type kept."""
+
+import json
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, datetime, time
+from pathlib import Path
+from typing import Any
+
+from biisca.tables.cells import Row, as_json, cell_text
+from biisca.tables.documents import Documents
+from biisca.tables.engine import connect, literal_path, quoted
+from biisca.tables.limits import OnBadLine
+from biisca.tables.options import ReadOptions
+from biisca.tables.sources import Source
+
+# Python holds these exactly. Any other type travels as its text, and a nested one as JSON.
+_NATIVE = {"VARCHAR", "BOOLEAN", "DOUBLE"} | {
+    f"{sign}{size}" for sign in ("", "U") for size in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
+}
+_INFERRED: dict[frozenset[Any], str] = {
+    frozenset([bool]): "BOOLEAN",
+    frozenset([int]): "BIGINT",
+    frozenset(["long"]): "BIGINT",
+    frozenset([int, "long"]): "BIGINT",
+    frozenset([float]): "DOUBLE",
+    frozenset([int, float]): "DOUBLE",
+    frozenset([date]): "DATE",
+    frozenset([time]): "TIME",
+    frozenset([datetime]): "TIMESTAMP",
+    frozenset([date, datetime]): "TIMESTAMP",
+    frozenset(["texts"]): "VARCHAR[]",
+}
+_READ = "FROM read_parquet($path, hive_partitioning = false)"
+
+
+def open_parquet(source: Source, _options: ReadOptions) -> Documents:
+    """A Parquet file's rows, a few thousand in memory at a time."""
+    parameters = {"path": literal_path(source.as_file())}
+    doing = f"read {source.name} as Parquet"
+    with connect(doing) as connection:
+        types = {name: kind for name, kind, *_ in connection.execute(f"DESCRIBE {_READ}", parameters).fetchall()}
+        [(total,)] = connection.execute(f"SELECT count(*) {_READ}", parameters).fetchall()
+    query = f"SELECT {', '.join(_as_python(quoted(name), kind) for name, kind in types.items())} {_READ}"
+    parsed = [name for name, kind in types.items() if _is_nested(kind)]
+
+    def read(_on_bad_line: OnBadLine) -> Iterator[tuple[int, Row]]:
+        number = 0
+        with connect(doing) as connection:
+            connection.execute(query, parameters)
+            while block := connection.fetchmany(2048):
+                for cells in block:
+                    row = dict(zip(types, cells, strict=True))
+                    for name in parsed:
+                        row[name] = json.loads(row[name] or "null")
+                    number += 1
+                    yield number, row
+                source.share_read = number / total
+
+    return Documents("Parquet", read, list(types), types, unit="row")
+
+
+def write_parquet(
+    path: Path, columns: Sequence[str], batches: Iterable[Sequence[Row]], types: Mapping[str, str]
+) -> None:
+    """Stage the cells as text beside `path`, since a column's type is known only once all of it has been seen."""
+    kinds: list[set[Any]] = [set() for _ in columns]
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        staged, longest = Path(scratch, "rows.jsonl"), 0
+        with staged.open("wb") as file:
+            for rows in batches:
+                texts = [
+                    _staged([row.get(name) for row in rows], seen) for name, seen in zip(columns, kinds, strict=True)
+                ]
+                lines = [as_json(cells).encode(errors="replace") for cells in zip(*texts, strict=True)]
+                longest = max(longest, *map(len, lines), 0)
+                file.writelines(b'{"c":%b}\n' % line for line in lines)
+        selected = ", ".join(
+            f"{_from_text(f'c[{number}]', types.get(name) or _INFERRED.get(frozenset(seen), 'VARCHAR'))} "
+            f"AS {quoted(name or f'column_{number}')}"
+            for number, (name, seen) in enumerate(zip(columns, kinds, strict=True), 1)
+        )
+        with connect("write Parquet", Path(scratch)) as connection:
+            connection.execute(
+                f"COPY (SELECT {selected} FROM read_ndjson($staged, columns = {{c: 'VARCHAR[]'}}, "
+                f"hive_partitioning = false, maximum_object_size = {max(longest + 100, 1 << 22)})) "
+                f"TO $path (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {_group_size(len(columns))})",
+                {"staged": literal_path(staged), "path": str(path.absolute())},
+            )
+
+
+def _group_size(width: int) -> int:
+    """A row group is held in memory, so a wide table gets short ones."""
+    return max(2048, min(30_720, 400_000 // max(width, 1)))
+
+
+def _staged(cells: list[Any], seen: set[Any]) -> list[Any]:
+    """One column's cells as text or None. What kinds they were is added to `seen`."""
+    present = set(map(type, cells)) - {type(None)}
+    if present <= {str}:
+        seen |= present
+        return cells
+    seen.update(_kind(cell) for cell in cells if cell is not None)
+    return [None if cell is None else repr(cell) if type(cell) is float else cell_text(cell) for cell in cells]
+
+
+def _kind(cell: Any) -> Any:
+    if type(cell) is int and abs(cell) > 2**53:  # no float holds it
+        return "long" if -(2**63) <= cell < 2**63 else str
+    if type(cell) is list and all(isinstance(turn, str) for turn in cell):
+        return "texts"
+    return type(cell)
+
+
+def _is_nested(kind: str) -> bool:
+    return kind.endswith("]") or kind.startswith(("STRUCT", "MAP"))
+
+
+def _as_python(column: str, kind: str) -> str:
+    if kind in _NATIVE:
+        return column
+    if kind == "FLOAT":  # through its text, or 0.1 would read 0.10000000149
+        return f"{column}::VARCHAR::DOUBLE"
+    return f"to_json({column})::VARCHAR" if _is_nested(kind) else f"{column}::VARCHAR"
+
+
+def _from_text(cell: str, kind: str) -> str:
+    return f"{cell}::JSON::{kind}" if _is_nested(kind) else f"{cell}::{kind}"
