@@ -43,10 +43,9 @@ def is_plainly_foreign(text: str, words: list[str]) -> bool:
     spellings = {word.strip(_PUNCTUATION).lower().replace("’", "'") for word in words}
     foreign = len(spellings & _FOREIGN_WORDS)
     english = len(spellings & _ENGLISH_WORDS)
-    if foreign <= 3 * english:
-        return False
-    # Two small words decide only a very short text: "de la" may be part of a name.
-    return foreign * 3 >= len(spellings) if foreign == 2 else foreign > 2 and foreign * 6 >= len(spellings)
+    # Two small words may be a name or a borrowed phrase, unless they are all there is.
+    enough = foreign >= 3 or foreign == len(spellings) == 2
+    return enough and foreign > 3 * english and foreign * 6 >= len(spellings)
 
 
 def _is_in_another_script(words: list[str]) -> bool:

@@ -25,15 +25,13 @@ def read_together(transformer: Any, context: Tensor, reply: Tensor) -> Tensor:
     """A Hugging Face encoder's states for the context followed by the reply, (B, n + m, hidden)."""
     ids = torch.cat([context, reply], dim=1)
     config = transformer.config
-    inputs = {}
+    inputs = {"attention_mask": ids >= 0}
     if getattr(config, "type_vocab_size", 0) > 1:
         inputs["token_type_ids"] = torch.cat([torch.zeros_like(context), torch.ones_like(reply)], dim=1)
     # Positions skip the padding between the texts. RoBERTa's family counts from after its padding index.
     padding_index = getattr(transformer.embeddings, "padding_idx", None)
     first_position = 0 if padding_index is None else padding_index + 1
     inputs["position_ids"] = (ids >= 0).long().cumsum(1) + (first_position - 1)
-    if not torch.onnx.is_in_onnx_export():  # the export reads one pair at a time, so it has no padding
-        inputs["attention_mask"] = ids >= 0
     states: Tensor = transformer(input_ids=ids.clamp(min=0), **inputs).last_hidden_state
     return states
 

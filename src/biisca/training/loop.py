@@ -93,6 +93,7 @@ class _Position:
 
 def best_device() -> torch.device:
     """CUDA when present."""
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it compiles anew for each shape, and ours differ in every batch
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 

@@ -20,12 +20,20 @@ DEFAULT_ENCODER = "distilbert/distilroberta-base"
 
 # Tokens read from the (start, end) of a long text.
 REPLY_TOKENS = (96, 32)
-ACCURATE_CONTEXT_TOKENS = (40, 24)
+ACCURATE_CONTEXT_TOKENS = (32, 16)
 FAST_CONTEXT_TOKENS = (20, 12)
 
 FAST_NETWORK = NetworkSettings(width=32, filters=32, fixed_length=None, dropout=0.1)
 FAST_EMBEDDING_SIZE = 64
 ACCURATE_NETWORK = NetworkSettings(width=96, filters=64, fixed_length=None, dropout=0.1)
+
+FINE_TUNING: dict[str, Any] = {
+    "l2": 0.0,
+    "weight_decay": 0.01,
+    "warm_up": 0.06,
+    "max_gradient_norm": 1.0,
+    "by_length": True,
+}
 
 
 def fast_blueprint(
@@ -54,10 +62,8 @@ def fast_blueprint(
             vocabulary, context=Frame(*FAST_CONTEXT_TOKENS, before=start), reply=Frame(*REPLY_TOKENS, before=start)
         ),
         BiIsca(LstmEncoder(embedding, table.shape[1], network_settings.width, masked=True), network_settings),
-        Schedule(
-            epochs=5, patience=2, batch_size=64, learning_rate=3e-3, pretrained_learning_rate=2e-3, **_MODERN_SCHEDULE
-        ),
-        Settings("fast"),
+        Schedule(epochs=5, patience=2, batch_size=64, learning_rate=3e-3, pretrained_learning_rate=2e-3, **FINE_TUNING),
+        Settings("fast", batch_size=48),
         provenance={"embeddings": encoder or "fast"},
         before_export=round_embeddings,
     )
@@ -78,21 +84,12 @@ def accurate_blueprint(encoder: str | None = None) -> Blueprint:
             learning_rate=5e-4,
             pretrained_learning_rate=4e-5,
             half_precision=True,
-            **_MODERN_SCHEDULE,
+            **FINE_TUNING,
         ),
         Settings("accurate", batch_size=1),
         provenance={"encoder": encoder or DEFAULT_ENCODER},
         after_export=quantise_transformer,
     )
-
-
-_MODERN_SCHEDULE: dict[str, Any] = {
-    "l2": 0.0,
-    "weight_decay": 0.01,
-    "warm_up": 0.06,
-    "max_gradient_norm": 1.0,
-    "by_length": True,
-}
 
 
 def _principal_components(table: Tensor, size: int) -> Tensor:

@@ -1,0 +1,128 @@
+"""What the recipe's steps share: their folder, and the way from rows to a trained network."""
+
+import json
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.torch import save_file
+from sklearn.metrics import roc_auc_score
+from torch import nn
+
+from biisca.analysis.calibrating import fit_calibration
+from biisca.outputs import replacing
+from biisca.text.pairs import PreparedPairs, prepare_pairs
+from biisca.text.tokens import EncodedPairs, Tokeniser, TokenRows
+from biisca.training.loop import Examples, Schedule, Watcher, fit, predict_logits
+from recipes.corpora import Row, by_source
+
+_ROWS_PER_PROCESS = 100_000
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """The folder in which each step leaves its result, so that the recipe can stop and go on."""
+
+    folder: Path
+
+    def rows(self, name: str) -> list[Row]:
+        return list(map(Row._make, json.loads((self.folder / f"{name}.json").read_bytes())))
+
+    def save_rows(self, name: str, rows: list[Row]) -> None:
+        with replacing(self.folder / f"{name}.json") as draft:
+            draft.write_text(json.dumps(rows))
+
+    def weights(self, name: str) -> Path:
+        return self.folder / f"{name}.safetensors"
+
+    def train(
+        self, name: str, network: nn.Module, tokeniser: Tokeniser, examples: Examples, schedule: Schedule
+    ) -> None:
+        """Train with SARC's dev set as the guide, save the weights, and print every dev set's figures."""
+        dev = by_source(self.rows("dev"))
+        checkpoint = self.folder / f"{name}.checkpoint"
+        watcher = Watcher(progress_printer(name), partial(print, name, flush=True), checkpoint, checkpoint_seconds=600)
+        fit(network, examples, as_examples(tokeniser, dev["sarc"]), schedule, watcher)
+        halved = {
+            key: value.half() if value.is_floating_point() else value for key, value in network.state_dict().items()
+        }
+        with replacing(self.weights(name)) as draft:
+            save_file({key: value.cpu().contiguous() for key, value in halved.items()}, draft)
+        checkpoint.unlink(missing_ok=True)
+        print(name, dev_summary(dev, lambda rows: logits_of(network, encoded(tokeniser, rows))), flush=True)
+
+
+def prepared(rows: list[Row]) -> PreparedPairs:
+    """Rows cleaned as in scoring, with the authors' marks removed."""
+    return prepare_pairs([row.reply for row in rows], [row.context for row in rows], trust_marks=False)
+
+
+def labels_of(rows: list[Row]) -> NDArray[np.bool_]:
+    return np.array([row.target == 1 for row in rows])
+
+
+def encoded(tokeniser: Tokeniser, rows: list[Row]) -> EncodedPairs:
+    """Encode any number of rows, on all cores."""
+    if len(rows) <= _ROWS_PER_PROCESS:
+        pairs = prepared(rows)
+        return tokeniser.encode(pairs.contexts, pairs.replies)
+    shares = [rows[start : start + _ROWS_PER_PROCESS] for start in range(0, len(rows), _ROWS_PER_PROCESS)]
+    with ProcessPoolExecutor(min(len(shares), os.cpu_count() or 1), get_context("fork")) as pool:
+        parts = list(pool.map(partial(encoded, tokeniser), shares))
+    return EncodedPairs(
+        _joined([part.contexts for part in parts]),
+        _joined([part.replies for part in parts]),
+        np.concatenate([part.truncated for part in parts]),
+    )
+
+
+def _joined(parts: list[TokenRows]) -> TokenRows:
+    lengths = np.concatenate([part.lengths for part in parts])
+    return TokenRows(np.concatenate([part.ids for part in parts]), lengths.cumsum() - lengths, lengths)
+
+
+def as_examples(tokeniser: Tokeniser, rows: list[Row], weight: Callable[[Row], float] | None = None) -> Examples:
+    weights = None if weight is None else np.array([weight(row) for row in rows], np.float32)
+    return Examples(encoded(tokeniser, rows), np.array([row.target for row in rows], np.float32), weights)
+
+
+def logits_of(network: nn.Module, pairs: EncodedPairs) -> NDArray[np.float64]:
+    return predict_logits(network, pairs, batch_size=1024 if torch.cuda.is_available() else 32, half_precision=True)
+
+
+def dev_summary(dev: dict[str, list[Row]], logits: Callable[[list[Row]], NDArray[np.float64]]) -> str:
+    """Accuracy at base rate 0.5 / ROC AUC / share of sarcasm caught at 0.2; of sincere corpora, the share flagged."""
+    scores = {source: logits(rows) for source, rows in dev.items()}
+    calibration = fit_calibration(scores["sarc"], labels_of(dev["sarc"]))
+    figures = []
+    for source, rows in dev.items():
+        labels = labels_of(rows)
+        balanced, flagged = (calibration.probabilities(scores[source], rate) >= 0.5 for rate in (0.5, 0.2))
+        if labels.any():
+            auc = roc_auc_score(labels, scores[source])
+            figures.append(f"{source} {np.mean(balanced == labels):.3f}/{auc:.3f}/{flagged[labels].mean():.3f}")
+        else:
+            figures.append(f"{source} {flagged.mean():.3f}")
+        if source == "contrast":
+            ranked = np.mean(scores[source][::2] > scores[source][1::2])
+            figures.append(f"ranked {ranked:.3f}, both right {np.mean(flagged[::2] & ~flagged[1::2]):.3f}")
+    return ", ".join(figures)
+
+
+def progress_printer(name: str) -> Callable[[int, int], None]:
+    """Prints a line for each tenth of a job, which suits a log better than a bar does."""
+    started = time.monotonic()
+
+    def show(done: int, total: int) -> None:
+        if done % max(1, total // 10) == 0:
+            print(f"{name} {done}/{total} after {time.monotonic() - started:.0f} s", flush=True)
+
+    return show
