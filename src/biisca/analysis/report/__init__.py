@@ -1,0 +1,1 @@
+"""One self-contained HTML page from a scored file. Start at `page.write_report`."""

@@ -1,0 +1,93 @@
+"""Reading back what `biisca score` wrote."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+from math import nan
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biisca.errors import BiiscaError
+from biisca.tables.cells import Context, Row, cell_text
+from biisca.tables.columns import PROBABILITY, STATUS
+from biisca.tables.options import ReadOptions
+from biisca.tables.reading import Paths, Remark, Table, open_table
+
+_BATCH_ROWS = 512  # few enough to be freed before the garbage collector takes an interest
+
+
+@dataclass(frozen=True)
+class ScoredBatch:
+    """Neighbouring rows of a scored file, as columns."""
+
+    numbers: list[int]  # of each row in the file, from 1, not counting the header
+    rows: list[Row]
+    replies: list[str]
+    contexts: list[Context]
+    probabilities: NDArray[np.float64]  # NaN where there is no verdict
+    statuses: list[str]
+
+    def cells(self, column: str) -> list[str]:
+        """One column as text."""
+        return _texts(self.rows, column)
+
+    @property
+    def judged_by_model(self) -> NDArray[np.bool_]:
+        """The rows whose probability is the model's, and not an author's mark."""
+        return np.array([status != "marked" for status in self.statuses]) & ~np.isnan(self.probabilities)
+
+
+@contextmanager
+def open_scored(paths: Paths, options: ReadOptions, remark: Remark) -> Iterator[Table]:
+    """Open scored files. They hold their contexts already, so none is looked up again."""
+    no_lookup: dict[str, Any] = {f"{role}_column": "" for role in ("id", "parent", "speaker", "conversation", "time")}
+    with open_table(paths, replace(options, **no_lookup), remark=remark) as table:
+        for column in (PROBABILITY, STATUS):
+            if column not in table.columns:
+                raise BiiscaError(f"{table.name} has no column {column}. Run biisca score on it first.")
+        yield table
+
+
+def scored_batches(table: Table) -> Iterator[ScoredBatch]:
+    """Every row that the filter keeps, of which there must be one."""
+    numbered = ((table.read, record) for record in table.records())
+    is_empty = True
+    while batch := list(islice(numbered, _BATCH_ROWS)):
+        is_empty = False
+        numbers, rows = [number for number, _ in batch], [record.row or {} for _, record in batch]
+        yield ScoredBatch(
+            numbers,
+            rows,
+            [record.reply for _, record in batch],
+            [record.context for _, record in batch],
+            _probabilities(_texts(rows, PROBABILITY), numbers, table.name),
+            _texts(rows, STATUS),
+        )
+    if is_empty:
+        raise BiiscaError(f"{table.name} has no rows{' that --where keeps' if table.read else ''}.")
+
+
+def as_number(text: str) -> float:
+    """A number, with a decimal point or comma; NaN for anything else."""
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return nan
+
+
+def _texts(rows: list[Row], column: str) -> list[str]:
+    return [cell.strip() if type(cell := row.get(column)) is str else cell_text(cell) for row in rows]
+
+
+def _probabilities(texts: list[str], numbers: list[int], source: str) -> NDArray[np.float64]:
+    values = np.array(list(map(as_number, texts)))
+    for index in np.flatnonzero(~((values >= 0) & (values <= 1))):
+        if texts[index].casefold() not in ("", "na", "n/a", "nan", "null"):
+            raise BiiscaError(
+                f"{source}, row {numbers[index]:,}: {PROBABILITY} is {texts[index][:40]!r}, "
+                "not a number from 0 to 1. Score the file again."
+            )
+    return values
