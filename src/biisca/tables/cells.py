@@ -5,9 +5,6 @@ import json
 import re
 import warnings
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta
-from email.utils import parsedate_to_datetime
-from math import isfinite
 from typing import Any
 
 from biisca.tables.limits import BadRow
@@ -15,14 +12,15 @@ from biisca.tables.limits import BadRow
 Row = dict[str, Any]
 Context = str | list[str] | None
 
-_LABELS = {
-    **dict.fromkeys(("1", "1.0", "true", "yes", "y", "sarcasm", "sarcastic"), True),
-    **dict.fromkeys(("0", "0.0", "false", "no", "n", "not_sarcasm", "not_sarcastic"), False),
+_LABELS: dict[str, bool | None] = {
+    **dict.fromkeys(("", "na", "n/a", "nan", "null")),
+    **dict.fromkeys(("1", "true", "yes", "y", "sarcasm", "sarcastic"), True),
+    **dict.fromkeys(("0", "false", "no", "n", "not_sarcasm", "not_sarcastic"), False),
 }
 _QUOTED_TURN = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
 _LIST_OF_TURNS = re.compile(rf"\[(?:{_QUOTED_TURN}(?:, ?{_QUOTED_TURN})*+)?\]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
-_CLOCK = re.compile(r"(\d{1,3}):(\d\d)(?::(\d\d(?:\.\d+)?))?", re.ASCII)
+_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
 
 
 def as_json(value: Any) -> str:
@@ -68,10 +66,13 @@ def _parse_turns(text: str) -> Any:
 def parse_label(cell: Any) -> bool | None:
     """Whether a label says sarcastic; None where it is blank."""
     text = cell_text(cell).strip()
-    label = _LABELS.get(text.lower().replace(" ", "_").replace("-", "_"))
-    if label is None and text:
-        raise BadRow(f"the label {text[:40]!r} is none of 0/1, true/false, yes/no and SARCASM/NOT_SARCASM")
-    return label
+    name = text.lower().replace(" ", "_")
+    if name in _LABELS:
+        return _LABELS[name]
+    with suppress(ValueError):
+        if (number := float(text.replace(",", "."))) in (0, 1):
+            return number == 1
+    raise BadRow(f"the label {text[:40]!r} is none of 0/1, true/false, yes/no and SARCASM/NOT_SARCASM")
 
 
 def parse_key(cell: Any) -> str:
@@ -82,21 +83,9 @@ def parse_key(cell: Any) -> str:
     return key.removeprefix("t1_")
 
 
-def parse_time(cell: Any) -> float | None:
-    """A number that sorts as the times do; None where the cell is blank."""
-    if isinstance(cell, timedelta):
-        return cell.total_seconds()
-    text = (cell.isoformat() if isinstance(cell, date | time) else cell_text(cell)).strip()
-    if not text:
-        return None
-    with suppress(ValueError):
-        if isfinite(number := float(text)):
-            return number
-    if clock := _CLOCK.fullmatch(text):
-        return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3] or 0)
-    # The e-mail parser would pass over "PM".
-    for parse in (datetime.fromisoformat, *(() if text[-2:].upper() in ("AM", "PM") else (parsedate_to_datetime,))):
-        with suppress(ValueError, OverflowError):
-            moment = parse(text.removesuffix(" UTC"))
-            return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    raise BadRow(f"the time {text[:40]!r} is not a number or written like 2024-03-31 17:05")
+def parse_parent(cell: Any) -> str:
+    """A parent's id. One that went through a float would name no row, or the wrong one."""
+    key = parse_key(cell)
+    if "+" in key and _ROUNDED_ID.fullmatch(key):
+        raise BadRow(f"the parent's id {key} has lost digits (export ids as text, or pass --parent-column '')")
+    return key

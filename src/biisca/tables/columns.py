@@ -1,17 +1,19 @@
 """Which column plays which role."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, fields
 
 from biisca.errors import BiiscaError
-from biisca.tables.cells import Row, cell_text, parse_key, parse_time
+from biisca.tables.cells import Row, cell_text, parse_key
 from biisca.tables.limits import BadRow
 from biisca.tables.options import ReadOptions
+from biisca.tables.times import parse_time
 
 PROBABILITY, IS_SARCASTIC, STATUS, MODEL = "sarcasm_probability", "is_sarcastic", "sarcasm_status", "sarcasm_model"
 RESULT_COLUMNS = (PROBABILITY, IS_SARCASTIC, STATUS, MODEL)
 FOUND_CONTEXT = "sarcasm_context"
+OWN_IS_SARCASTIC = "is_sarcastic_original"  # where an input's own `is_sarcastic` goes, to make way for the verdict
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
@@ -36,7 +38,7 @@ _USUAL_NAMES = {
         "context parent parent_comment parent_text parent_body parent_message previous_message context_text",
         "contexts reply_to in_reply_to",
     ),
-    "label": _ranks("label", "sarcastic is_sarcastic sarcasm is_sarcasm sarcasm_label labels"),
+    "label": _ranks("label", f"sarcastic is_sarcastic {OWN_IS_SARCASTIC} sarcasm is_sarcasm sarcasm_label labels"),
     "id": _ranks("id", "comment_id message_id tweet_id reply_id utterance_id status_id id_str", "post_id"),
     "parent": _ranks(
         "parent_id reply_to_id in_reply_to_id parent_comment_id parent_message_id in_reply_to_status_id "
@@ -84,6 +86,11 @@ def roles_named(cells: Iterable[str], options: ReadOptions) -> set[str]:
     }
 
 
+def is_scored(columns: Container[str]) -> bool:
+    """Whether a table or a row has results already."""
+    return PROBABILITY in columns or STATUS in columns
+
+
 def find_column(name: str, columns: Sequence[str], source: str) -> str:
     """The column that a user means, whatever its case and spacing."""
     matches = [name] if name in columns else [column for column in columns if simplified(column) == simplified(name)]
@@ -120,8 +127,10 @@ class RoleFinder:
                 f"In {self.source}, the {role} could be any of {listed(candidates)}. Choose with --{role}-column."
             )
         if required and not candidates:
+            may_be_text = role == "reply" and any(" " in column.strip() for column in self.columns[:1])
             raise BiiscaError(
-                f"{self.source} has no {role} column among {listed(self.columns)}. Name it with --{role}-column."
+                f"{self.source} has no {role} column among {listed(self.columns)}. Name it with --{role}-column"
+                + (", or pass --input-format txt for a reply a line." if may_be_text else ".")
             )
         return candidates[0] if candidates else None
 
@@ -129,7 +138,7 @@ class RoleFinder:
         if self.options.column(role) is not None:
             return [named] if (named := self.named(role)) is not None else []
         taken = {self.named(other) for other in ROLES}
-        if PROBABILITY in self.columns or STATUS in self.columns:
+        if is_scored(self.columns):
             taken.add(IS_SARCASTIC)  # a model's verdict is nobody's label
         for rank in _USUAL_NAMES[role]:
             usual = [column for column in self.columns if simplified(column) in rank and column not in taken]

@@ -46,7 +46,10 @@ def open_delimited(source: Source, options: ReadOptions) -> Documents:
     if above is None:
         raise BiiscaError(f"{source.name} has no header in its first {ROWS_SEARCHED} lines. Put the names on top.")
     delimiter = delimiters[above]
-    records = partial(_records, source, above, delimiter)
+    # A space after each delimiter is part of the dialect only if the first row has it as well as the header.
+    gaps = len(rows[above]) - 1
+    is_spaced = gaps > 0 and all(line.count(f"{delimiter} ") >= gaps for line in lines[above : above + 2])
+    records = partial(_records, source, above, delimiter, is_spaced)
     _, header = next(records(partial(_refuse_header, source)))
     # Our own files are guarded, but for those that say otherwise by quoting every name.
     is_guarded = any(name in _OWN_COLUMNS and f'"{name}"' not in lines[above] for name in header)
@@ -91,7 +94,9 @@ def _refuse_header(source: Source, number: int, fault: str) -> None:
     raise BiiscaError(f"{source.name}, line {number}: {fault}. Mend the header.")
 
 
-def _records(source: Source, above: int, delimiter: str, on_bad_line: OnBadLine) -> Iterator[tuple[int, list[str]]]:
+def _records(
+    source: Source, above: int, delimiter: str, is_spaced: bool, on_bad_line: OnBadLine
+) -> Iterator[tuple[int, list[str]]]:
     """The header and each row that is not blank, with the number of its first line."""
     lines = islice(source.lines(on_bad_line), above, None)
     held: list[str] = []  # the lines of the row being read
@@ -109,7 +114,7 @@ def _records(source: Source, above: int, delimiter: str, on_bad_line: OnBadLine)
     number = above + 1
     while True:
         try:
-            for cells in csv.reader(feed(), delimiter=delimiter, strict=True):
+            for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=is_spaced, strict=True):
                 if any(map(is_undecoded, held)):
                     on_bad_line(number, source.encoding_fault)
                 elif not _is_blank(cells, held[0]):

@@ -19,7 +19,8 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | No
         if filled[index] > widest or (filled[index] and is_set_apart and (best is None or filled[best] == 1)):
             roles = roles_named(row, options)
             # "Comments" alone may be a title, and gives way to a fuller header.
-            is_fuller = len(roles) > best_roles or (is_set_apart and filled[index] > 1)
+            follows = is_set_apart or index - 1 == best
+            is_fuller = len(roles) > best_roles or (follows and filled[index] > 1)
             if "reply" in roles and (best is None or (filled[best] == 1 and is_fuller)):
                 best, best_roles = index, len(roles)
         widest = max(widest, filled[index])

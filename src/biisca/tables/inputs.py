@@ -66,11 +66,12 @@ class Input:
 
     def describe(self) -> str:
         """What was chosen, for the user to check."""
+        roles = replace(self.roles, reply=self.reply_column)
         parts = [self.documents.description, self._export.name if self._export else ""]
         if self.looks_up_context or self.roles.context is not None:
-            parts += [str(self.roles), "turns in row order" if self.is_chat and self.roles.time is None else ""]
+            parts += [str(roles), "turns in row order" if self.is_chat and self.roles.time is None else ""]
         else:
-            parts += [str(replace(self.roles, id=None)), "no context"]
+            parts += [str(replace(roles, id=None)), "no context"]
         return f"{self.source.name}: {'; '.join(filter(None, parts))}"
 
     def records(self, on_bad_line: OnBadLine) -> Iterator[Record]:
@@ -107,9 +108,7 @@ class Input:
         sample, size = [], 0
         for _, document in islice(self.documents.read(self.on_bad_line), _SAMPLE_ROWS):
             sample.append(document)
-            size += sum(
-                len(cell) * (1 if isinstance(cell, str) else 1000) for cell in document.values() if _is_sized(cell)
-            )
+            size += len(str(document))
             if size > _SAMPLE_CHARACTERS and len(sample) > 1:
                 break
         return sample
@@ -117,14 +116,13 @@ class Input:
     def _choose_roles(self, finder: RoleFinder, required: tuple[str, ...]) -> Roles:
         label = finder.find("label", required=True) if "label" in required else None
         if self._export:  # its mapping knows the roles, and the options override it
-            return replace(Roles(**{role: finder.named(role) for role in ROLES}), label=label)
+            named = Roles(**{role: finder.named(role) for role in ROLES})
+            return replace(
+                named, context=finder.find("context") if self.has_fixed_columns else named.context, label=label
+            )
         if "reply" not in required:
             return Roles(reply=next(iter(finder.candidates("reply")), None), label=label)
         return Roles(reply=finder.find("reply", required=True), label=label, **finder.context_roles())
-
-
-def _is_sized(cell: object) -> bool:
-    return isinstance(cell, str | list)
 
 
 def _rows_within(document: Row, options: ReadOptions) -> list[Row]:

@@ -56,11 +56,11 @@ class Journal:
 def open_journal(output: Path, drafts: Path) -> Iterator[Journal]:
     """The journal of an output that is being drafted in the folder `drafts`. It outlives only a long run that fails."""
     path = drafts.with_name(f".{output.name[:50]}.{_short_hash(output.name)}.biisca-resume")
-    is_spent = False
+    is_new, is_spent = not path.exists(), False
     try:
         with closing(sqlite3.connect(path, timeout=0, isolation_level="EXCLUSIVE")) as database:
             _take_over(database, drafts)
-            journal = Journal(database)
+            journal, is_new = Journal(database), False
             try:
                 yield journal
                 is_spent = True
@@ -70,6 +70,7 @@ def open_journal(output: Path, drafts: Path) -> Iterator[Journal]:
         if error.sqlite_errorname == "SQLITE_BUSY":
             raise BiiscaError(f"Another run is writing {output}. Wait for it, or choose another output.") from error
         if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            is_spent = is_spent or is_new
             raise BiiscaError(f"Cannot write beside {output} ({error}). Free some space and run again.") from error
         raise BiiscaError(f"Cannot resume from {path} ({error}). Delete it to start afresh.") from error
     finally:

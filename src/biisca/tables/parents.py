@@ -8,8 +8,10 @@ from contextlib import ExitStack
 from hashlib import sha256
 from pathlib import Path
 
+from biisca.errors import BiiscaError
 from biisca.tables.engine import connect, literal_path
 from biisca.tables.records import Record
+from biisca.tables.times import Moment
 
 _GONE = ("", "[deleted]", "[removed]")
 _SIZE_BYTES = 4
@@ -21,7 +23,7 @@ _READ = (
     "hive_partitioning = false, columns = {{position: 'BIGINT', place: 'BIGINT', scope: 'VARCHAR', {columns}}})"
 )
 _MESSAGES = _READ.format(name="messages", columns="id: 'VARCHAR', parent: 'VARCHAR', gone: 'BIGINT'")
-_TURNS = _READ.format(name="turns", columns="speaker: 'VARCHAR', moment: 'DOUBLE'")
+_TURNS = _READ.format(name="turns", columns="speaker: 'VARCHAR', day_first: 'DOUBLE', month_first: 'DOUBLE'")
 
 # Where several rows have one id, the parent is the first that still has its text,
 # among those in the reply's own file and conversation if there are any.
@@ -41,16 +43,24 @@ by_id AS (
     LEFT JOIN near_owners ON near_owners.id = messages.parent AND near_owners.scope = messages.scope
     WHERE messages.parent IS DISTINCT FROM messages.id
 ),
+timed AS (
+    SELECT position, scope, CASE WHEN $day_first THEN day_first ELSE month_first END AS moment, speaker, place
+    FROM {_TURNS}
+),
 changes AS (
     SELECT position, scope, moment,
         CASE WHEN speaker IS DISTINCT FROM lag(speaker) OVER turns THEN lag(place) OVER turns END AS place
-    FROM {_TURNS} WINDOW turns AS (PARTITION BY scope ORDER BY moment, position)
+    FROM timed WINDOW turns AS (PARTITION BY scope ORDER BY moment, position)
 ),
 by_turn AS (
     SELECT position, last_value(place IGNORE NULLS) OVER (PARTITION BY scope ORDER BY moment, position) AS place
     FROM changes
 )
 FROM (FROM by_id UNION ALL FROM by_turn) WHERE place IS NOT NULL ORDER BY position
+"""
+_ORDERS_DIFFER = f"""
+FROM {_TURNS} QUALIFY row_number() OVER (PARTITION BY scope ORDER BY day_first, position)
+    <> row_number() OVER (PARTITION BY scope ORDER BY month_first, position) LIMIT 1
 """
 
 
@@ -64,7 +74,9 @@ class ParentFinder:
             for name in ("texts", "messages", "turns")
         )
         self._place = 0
-        self._last_time = 0.0
+        self._last_time: Moment = (0.0, 0.0)
+        self._may_be_day_first = self._may_be_month_first = True
+        self._has_two_readings = False
 
     def add_message(self, position: int, record: Record, input_number: int) -> None:
         """A record that may name a parent, or be one."""
@@ -78,9 +90,13 @@ class ParentFinder:
         """A turn of a chat. Without a conversation column, `input_number` stands for the conversation."""
         if record.time is not None:  # a turn with no time follows the row above it
             self._last_time = record.time
+        day_first, month_first = self._last_time
+        self._may_be_day_first &= day_first is not None
+        self._may_be_month_first &= month_first is not None
+        self._has_two_readings |= day_first != month_first
         if scope := _key(record.conversation) if input_number is None else str(input_number):
-            line = f"{position}\t{self._keep(record)}\t{scope}\t{_key(record.speaker)}\t{self._last_time!r}\n"
-            self._turns.write(line.encode())
+            line = f"{position}\t{self._keep(record)}\t{scope}\t{_key(record.speaker)}"
+            self._turns.write(f"{line}\t{day_first or 0}\t{month_first or 0}\n".encode())
 
     def contexts(self) -> Generator[tuple[int, str], None, None]:
         """The position of each record whose context was found, and its text."""
@@ -91,7 +107,14 @@ class ParentFinder:
             connect("find the parents", self._scratch) as connection,
             (self._scratch / "texts").open("rb", buffering=1024) as texts,
         ):
-            connection.execute(_QUERY, paths)
+            if self._has_two_readings and self._may_be_day_first == self._may_be_month_first:
+                is_mixed = not self._may_be_day_first
+                if is_mixed or connection.execute(_ORDERS_DIFFER, {"turns": paths["turns"]}).fetchall():
+                    raise BiiscaError(
+                        "The order of the turns depends on whether dates put the day or the month first. "
+                        "Write them like 2024-03-31, or pass --time-column '' to go by the order of the rows."
+                    )
+            connection.execute(_QUERY, paths | {"day_first": self._may_be_day_first})
             while block := connection.fetchmany(8192):
                 for position, place in block:
                     texts.seek(place)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from biisca.errors import BiiscaError
 from biisca.tables.cells import Row
-from biisca.tables.columns import find_column
+from biisca.tables.columns import IS_SARCASTIC, find_column, is_scored
 from biisca.tables.exports import sarc
 from biisca.tables.filters import RowFilter
 from biisca.tables.inputs import Input
@@ -87,6 +87,7 @@ class Table:
         if finder or any(not one.has_fixed_columns and one.source.size is not None for one in inputs):
             self._survey(progress)
         self.columns = list(dict.fromkeys(name for one in inputs for name in one.columns))
+        self.has_own_verdicts = any(IS_SARCASTIC in one.columns and not is_scored(one.columns) for one in inputs)
         self.reply_column = inputs[0].reply_column
         self.context_column = inputs[0].roles.context
         self.label_column = inputs[0].roles.label

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from biisca.tables.cells import Context, Row, parse_context, parse_key, parse_label, parse_text, parse_time
+from biisca.tables.cells import Context, Row, parse_context, parse_key, parse_label, parse_parent, parse_text
 from biisca.tables.columns import Roles
+from biisca.tables.times import Moment, parse_time
 
 
 @dataclass(slots=True)
@@ -17,7 +18,7 @@ class Record:
     context: Context = None
     speaker: str = ""
     conversation: str = ""
-    time: float | None = None
+    time: Moment | None = None
     label: bool | None = None
 
 
@@ -32,7 +33,7 @@ def fill(record: Record, row: Row, roles: Roles) -> None:
     if roles.id is not None:
         record.id = parse_key(row.get(roles.id))
     if roles.parent is not None:
-        record.parent = parse_key(row.get(roles.parent))
+        record.parent = parse_parent(row.get(roles.parent))
     if roles.speaker is not None:
         record.speaker = parse_key(row.get(roles.speaker)).casefold()
     if roles.conversation is not None:

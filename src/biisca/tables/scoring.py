@@ -15,7 +15,16 @@ from biisca.detection.detector import Detector
 from biisca.detection.results import THRESHOLD, Scores
 from biisca.outputs import check_output, replacing
 from biisca.tables.cells import Row
-from biisca.tables.columns import FOUND_CONTEXT, IS_SARCASTIC, MODEL, PROBABILITY, RESULT_COLUMNS, STATUS
+from biisca.tables.columns import (
+    FOUND_CONTEXT,
+    IS_SARCASTIC,
+    MODEL,
+    OWN_IS_SARCASTIC,
+    PROBABILITY,
+    RESULT_COLUMNS,
+    STATUS,
+    is_scored,
+)
 from biisca.tables.journal import Journal, batch_key, open_journal
 from biisca.tables.options import DEFAULT_OPTIONS, ReadOptions
 from biisca.tables.reading import Paths, Progress, Remark, Table, open_table, path_list, silent
@@ -29,8 +38,8 @@ _DECIMALS = 6
 # A batch keeps every core busy for a second or so: long enough to be efficient, short enough for Ctrl-C.
 _GRAPH_CALLS_PER_BATCH = 256
 _BATCH_ROWS = 8192
-_BATCH_CELLS = 200_000
-_BATCH_CHARACTERS = 4_000_000
+_BATCH_CHARACTERS = 6_000_000
+_MEASURED_ROWS = 32  # the other columns may be long too, and are measured in one row of so many
 
 
 def score_files(
@@ -62,11 +71,11 @@ def score_files(
         table = stack.enter_context(open_table(paths, options, remark=remark, progress=progress, scratch=scratch))
         if output_format == "xlsx" and not options.where:
             check_row_count(table.total or 0)
+        if table.has_own_verdicts:
+            remark(f"The input's own {IS_SARCASTIC} is kept as {OWN_IS_SARCASTIC}.")
         run = _Run(table, detector, journal, progress)
         batches = stack.enter_context(closing(run.scored_batches()))
-        types = table.types | _RESULT_TYPES
-        types.pop(FOUND_CONTEXT, None)
-        write_batches(draft, output_format, run.columns, batches, types, guard_formulas=guard_formulas)
+        write_batches(draft, output_format, run.columns, batches, run.types, guard_formulas=guard_formulas)
     run.summary.read, run.summary.skipped = table.read, table.skipped
     return run.summary
 
@@ -84,7 +93,10 @@ class _Run:
         self._table, self._detector, self._journal, self._progress = table, detector, journal, progress
         self._shows_context = table.looks_up_context or FOUND_CONTEXT in table.columns
         added = [*RESULT_COLUMNS, *([FOUND_CONTEXT] if self._shows_context else [])]
-        self.columns = list(dict.fromkeys([*table.columns, *added]))
+        self._renamed = {IS_SARCASTIC: OWN_IS_SARCASTIC} if table.has_own_verdicts else {}
+        self.columns = list(dict.fromkeys([*(self._renamed.get(name, name) for name in table.columns), *added]))
+        types = {self._renamed.get(name, name): kind for name, kind in table.types.items() if name != FOUND_CONTEXT}
+        self.types = types | _RESULT_TYPES
         self.summary = Summary()
 
     def scored_batches(self) -> Generator[list[Row], None, None]:
@@ -106,12 +118,14 @@ class _Run:
     def _batches(self) -> Iterator[list[Record]]:
         """Cut alike in every run, whatever the threads, so that a resumed run finds its batches."""
         calls = _GRAPH_CALLS_PER_BATCH * self._detector.model.settings.batch_size
-        most = max(1, min(calls, _BATCH_ROWS, _BATCH_CELLS // len(self.columns)))
+        most = min(calls, _BATCH_ROWS)
         batch: list[Record] = []
         size = 0
         for record in self._table.records():
             batch.append(record)
             size += len(record.reply) + len(record.context or "")
+            if len(batch) % _MEASURED_ROWS == 0:
+                size += len(str(record.row)) * _MEASURED_ROWS
             if len(batch) == most or size > _BATCH_CHARACTERS:
                 yield batch
                 batch, size = [], 0
@@ -148,6 +162,8 @@ class _Run:
         rows = []
         for record, probability, status in zip(records, shown.tolist(), scores.statuses, strict=True):
             row = record.row or {}
+            if self._renamed and not is_scored(row):
+                row = {self._renamed.get(name, name): cell for name, cell in row.items()}
             has_verdict = probability == probability
             row[PROBABILITY] = probability if has_verdict else None
             row[IS_SARCASTIC] = probability >= THRESHOLD if has_verdict else None

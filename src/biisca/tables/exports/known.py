@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from biisca.tables.cells import Row
-from biisca.tables.columns import STATUS
+from biisca.tables.columns import is_scored
 from biisca.tables.exports import discord, reddit, x, youtube
 from biisca.tables.records import Record
 
@@ -30,6 +30,6 @@ EXPORTS = (
 
 def recognise(sample: Sequence[Row]) -> Export | None:
     """The export that an input's first objects belong to. Once scored, it is a plain table."""
-    if sample and STATUS in sample[0]:
+    if sample and is_scored(sample[0]):
         return None
     return next((export for export in EXPORTS if any(map(export.matches, sample))), None)

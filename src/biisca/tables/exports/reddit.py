@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from biisca.tables.cells import Row, cell_text, parse_text
+from biisca.tables.columns import roles_named
+from biisca.tables.options import DEFAULT_OPTIONS
 from biisca.tables.records import Record
 
 _REMOVED = ("[deleted]", "[removed]")
@@ -10,18 +12,20 @@ _REMOVED = ("[deleted]", "[removed]")
 
 def is_dumped(thing: Row) -> bool:
     is_comment = "body" in thing and cell_text(thing.get("parent_id")).startswith(("t1_", "t3_"))
-    return "id" in thing and (is_comment or ("title" in thing and "selftext" in thing))
+    # A table may hold each comment's post beside it.
+    is_post = "title" in thing and "selftext" in thing and "reply" not in roles_named(thing, DEFAULT_OPTIONS)
+    return "id" in thing and (is_comment or is_post)
 
 
 def dumped_records(thing: Row) -> tuple[Record]:
     """A comment or a post. A post's id keeps its `t3_`, since a comment may have the same one."""
     key = parse_text(thing["id"])
-    if thing.get("parent_id") or not thing.get("title"):
+    if thing.get("parent_id") or thing.get("body") or not thing.get("title"):
         parent = parse_text(thing.get("parent_id")).removeprefix("t1_")
         return (Record(thing, parse_text(thing.get("body")), key.removeprefix("t1_"), parent),)
     parts = (parse_text(thing["title"]), parse_text(thing.get("selftext")))
     text = "\n\n".join(part for part in parts if part and part not in _REMOVED)
-    return (Record({**thing, "body": thing.get("body") or text}, text, f"t3_{key.removeprefix('t3_')}"),)
+    return (Record({**thing, "body": text}, text, f"t3_{key.removeprefix('t3_')}"),)
 
 
 def is_listing(thing: Row) -> bool:
