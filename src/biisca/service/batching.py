@@ -1,0 +1,137 @@
+"""A bounded queue whose threads score together the pairs that are waiting together."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from threading import Lock
+from typing import NamedTuple
+
+from biisca.detection.detector import Detector
+from biisca.detection.explanation import Explanation
+from biisca.detection.results import Verdict
+from biisca.service.metrics import Metrics
+from biisca.service.refusals import Refusal
+from biisca.service.settings import Limits
+
+# An explanation runs the model about once for each word, so it takes this many pairs' room in a batch and the queue.
+EXPLANATION_COST = 32
+
+
+class Pair(NamedTuple):
+    """A reply and what it answers."""
+
+    context: str | list[str] | None
+    reply: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    """Pairs of one request, no more than fill one batch."""
+
+    pairs: Sequence[Pair]
+    answer: asyncio.Future[list[Verdict]]
+
+
+class Batcher:
+    """Nothing waits for a batch to fill: a free thread takes whatever has gathered while the threads were busy."""
+
+    def __init__(self, detector: Detector, limits: Limits, metrics: Metrics) -> None:
+        self._detector = detector
+        self._limits = limits
+        self._metrics = metrics
+        # The detector scores this many pairs in the calling thread, so the pool's size is the number of cores in use.
+        self._batch_size = detector.model.settings.batch_size
+        self._pool = ThreadPoolExecutor(detector.threads, thread_name_prefix="biisca")
+        self._waiting: deque[_Part] = deque()
+        self._taking = Lock()
+        self._accepted = 0  # read and written only on the event loop
+        metrics.queue.set_function(lambda: self._accepted)
+
+    @property
+    def max_explained(self) -> int:
+        """How many pairs one request may ask to have explained."""
+        return max(self._limits.max_batch // EXPLANATION_COST, 1)
+
+    async def score(self, pairs: Sequence[Pair]) -> list[Verdict]:
+        """One request's verdicts, in order."""
+        _check_count(len(pairs), self._limits.max_batch, "pairs")
+        loop = asyncio.get_running_loop()
+        starts = range(0, len(pairs), self._batch_size)
+        with self._room_for(len(pairs)):
+            parts = [_Part(pairs[start : start + self._batch_size], loop.create_future()) for start in starts]
+            for part in parts:
+                self._waiting.append(part)
+                self._pool.submit(self._score_waiting, loop)
+            try:
+                return [verdict for part in parts for verdict in await part.answer]
+            finally:
+                for part in parts:  # after a failure, asyncio would log the other parts' errors, message and all
+                    part.answer.cancel()
+
+    async def explain(self, pairs: Sequence[Pair]) -> list[Explanation]:
+        """One request's explanations, in order. Each waits its turn again, so others' pairs are scored in between."""
+        _check_count(len(pairs), self.max_explained, "pairs to explain")
+        loop = asyncio.get_running_loop()
+        with self._room_for(min(len(pairs) * EXPLANATION_COST, self._limits.max_queue)):
+            return [await loop.run_in_executor(self._pool, self._explain, pair) for pair in pairs]
+
+    def close(self) -> None:
+        """Finish what was accepted, and end the threads."""
+        self._pool.shutdown()
+
+    @contextmanager
+    def _room_for(self, count: int) -> Iterator[None]:
+        if self._accepted + count > self._limits.max_queue:
+            raise Refusal(429, f"The queue of {self._limits.max_queue} pairs is full. Try again shortly.")
+        self._accepted += count
+        try:
+            yield
+        finally:
+            self._accepted -= count
+
+    def _take(self) -> list[_Part]:
+        parts, room = [], self._batch_size
+        with self._taking:
+            while self._waiting and len(self._waiting[0].pairs) <= room:
+                parts.append(self._waiting.popleft())
+                room -= len(parts[-1].pairs)
+        return parts
+
+    def _score_waiting(self, loop: asyncio.AbstractEventLoop) -> None:
+        """Runs once for each part, and finds nothing to do if an earlier run took that part along."""
+        if parts := self._take():
+            loop.call_soon_threadsafe(_deliver, parts, self._outcomes(parts))
+
+    def _outcomes(self, parts: list[_Part]) -> list[list[Verdict] | Exception]:
+        contexts, replies = zip(*(pair for part in parts for pair in part.pairs), strict=True)
+        try:
+            verdicts = self._detector.predict_many(replies, contexts)
+        except Exception as error:
+            # One caller's text must not fail the requests that happened to arrive with it.
+            return [error] if len(parts) == 1 else [self._outcomes([part])[0] for part in parts]
+        self._metrics.count_batch(verdicts)
+        remaining = iter(verdicts)
+        return [[next(remaining) for _ in part.pairs] for part in parts]
+
+    def _explain(self, pair: Pair) -> Explanation:
+        explanation = self._detector.explain(pair.reply, pair.context)
+        self._metrics.count_batch([explanation.verdict])
+        return explanation
+
+
+def _check_count(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise Refusal(413, f"The request has {count} {what}, and the limit is {most}. Send fewer at a time.")
+
+
+def _deliver(parts: list[_Part], outcomes: list[list[Verdict] | Exception]) -> None:
+    for part, outcome in zip(parts, outcomes, strict=True):
+        if part.answer.cancelled():
+            continue
+        if isinstance(outcome, Exception):
+            part.answer.set_exception(outcome)
+        else:
+            part.answer.set_result(outcome)
