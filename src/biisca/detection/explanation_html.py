@@ -11,14 +11,14 @@ if TYPE_CHECKING:
     from biisca.detection.explanation import Explanation
 
 _BOX = "background:#fff;color:#111;font:14px/1.9 system-ui,sans-serif;padding:.6em .9em;overflow-wrap:anywhere"
+_WORD = "color:#111;padding:.1em .15em;border-radius:.2em"
 _ROW = "display:flex;flex-wrap:wrap;gap:0 1em"
 
 
 def words_html(row: Iterable[Cell], colours: tuple[Colour, Colour] = HIGHLIGHT_COLOURS) -> str:
     """Words on their colours, escaped."""
     return " ".join(
-        f'<span style="background:{layout.shade(cell.weight, colours)};padding:.1em .15em;border-radius:.2em">'
-        f"{escape(cell.text)}</span>"
+        f'<span style="background:{layout.shade(cell.weight, colours)};{_WORD}">{escape(cell.text)}</span>'
         for cell in row
     )
 
