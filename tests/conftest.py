@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -7,6 +8,9 @@ from hypothesis import settings
 import biisca
 
 pytest_plugins = ["tests.browser"]
+
+# The networks in tests are tiny, and on a busy machine PyTorch's threads only wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -30,7 +30,9 @@ class Scores:
     def verdicts(self) -> list[Verdict]:
         """One verdict a row."""
         return [
-            Verdict(None, None, status) if isnan(probability) else Verdict(probability, probability >= THRESHOLD, status)
+            Verdict(None, None, status)
+            if isnan(probability)
+            else Verdict(probability, probability >= THRESHOLD, status)
             for probability, status in zip(self.probabilities.tolist(), self.statuses, strict=True)
         ]
 

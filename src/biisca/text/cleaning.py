@@ -6,6 +6,7 @@ import unicodedata
 
 # No model reads this much, so the middle of a longer text is dropped before it costs any time.
 MAX_CHARACTERS = 20_000
+_LONGEST_WORD = 2_000
 
 _REMOVED = frozenset({"[deleted]", "[removed]"})
 # ">_<" and ">5 hours" are the author's own; "> text" and ">text" are somebody else's.
@@ -54,8 +55,10 @@ def split_words(text: str) -> list[str]:
 
 def normalise_word(word: str) -> str:
     """Spell a word alike whichever platform it came from. Case and emoji are cues, and stay."""
+    if len(word) > _LONGEST_WORD:
+        return word  # no word but a flood, and shortening it would hide that the reply is too long
     if "&" in word:
-        word = html.unescape(word[:200])  # a longer run of digits in a reference overflows int()
+        word = html.unescape(word)
     if not word.isascii():
         word = unicodedata.normalize("NFKC", word).translate(_PLAIN_CHARACTERS)
     if not word.isalpha():

@@ -54,5 +54,5 @@ def _is_in_another_script(words: list[str]) -> bool:
     letters = [letter for letter in unicodedata.normalize("NFKC", prose) if letter.isalpha()]
     other = [letter for letter in letters if letter > "\u036f" and not "\u1d00" <= letter <= "\u1eff"]
     # Faces such as ಠ_ಠ and ¯\_(ツ)_/¯ borrow one letter or two among many signs.
-    is_face = len(set(other)) < 2 or 3 * len(other) < len(prose)
+    is_face = (len(set(other)) < 2 and len(other) < len(prose)) or 3 * len(other) < len(prose)
     return not is_face and 2 * len(other) > len(letters)

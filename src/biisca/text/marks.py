@@ -12,14 +12,15 @@ _MARK = re.compile(
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-_LINK = re.compile(r"(?:https?://|\bwww\.)\S+|<s>[^<]{0,500}</s>")  # and HTML's strike-through
+# Links, HTML's strike-through, and rates with a stray space.
+_LOOKALIKE = re.compile(r"(?:https?://|\bwww\.)\S+|<s>[^<]{0,500}</s>|\d ?(?:k?m|ft|[kmg]i?b(?:it)?) /s", re.IGNORECASE)
 
 
 def is_marked(text: str) -> bool:
     """Whether the text has a closing `/s` or the hashtag `#sarcasm`."""
     if "/" not in text and "#" not in text and "\\" not in text:
         return False
-    return _MARK.search(_LINK.sub("link", text)) is not None
+    return _MARK.search(_LOOKALIKE.sub("word", text)) is not None
 
 
 def strip_marks(text: str) -> str:

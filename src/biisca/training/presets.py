@@ -1,6 +1,7 @@
 """The presets `fast` and `accurate`. The preset `paper` is in `paper.py`."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -64,7 +65,7 @@ def fast_blueprint(
         BiIsca(LstmEncoder(embedding, table.shape[1], network_settings.width, masked=True), network_settings),
         Schedule(epochs=5, patience=2, batch_size=64, learning_rate=3e-3, pretrained_learning_rate=2e-3, **FINE_TUNING),
         Settings("fast", batch_size=48),
-        provenance={"embeddings": encoder or "fast"},
+        provenance={"embeddings": _public_name(encoder or "fast")},
         before_export=round_embeddings,
     )
 
@@ -87,9 +88,14 @@ def accurate_blueprint(encoder: str | None = None) -> Blueprint:
             **FINE_TUNING,
         ),
         Settings("accurate", batch_size=1),
-        provenance={"encoder": encoder or DEFAULT_ENCODER},
+        provenance={"encoder": _public_name(encoder or DEFAULT_ENCODER)},
         after_export=quantise_transformer,
     )
+
+
+def _public_name(encoder: str) -> str:
+    """A model folder gets shared, so it names a local encoder without its path."""
+    return Path(encoder).resolve().name if Path(encoder).is_dir() else encoder
 
 
 def _principal_components(table: Tensor, size: int) -> Tensor:
