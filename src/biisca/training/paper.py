@@ -1,6 +1,7 @@
 """The preset `paper`: the network, preprocessing and training of the paper, to the letter."""
 
 from dataclasses import asdict, dataclass, field, replace
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -27,6 +28,8 @@ class PaperSettings:
     # network come near the paper's 1.12 million trainable parameters.
     trained_from_count: int | None = 1
     pad_left: bool = False
+    unit_vectors: bool = False  # scale each row of the table to length 1 before training
+    stop_on: Literal["accuracy", "loss"] = "accuracy"  # of the validation pairs
 
 
 VARIANTS = {
@@ -74,7 +77,8 @@ def blueprint_on(vectors: WordVectors, settings: PaperSettings, seed: int) -> Bl
         raise ValueError("the paper's network reads texts of one fixed length")
     torch.manual_seed(seed)
     trained_rows = 0 if least is None else int((vectors.counts >= least).sum())
-    embedding = FastTextEmbedding(torch.from_numpy(vectors.table), trained_rows)
+    table = torch.from_numpy(vectors.table)
+    embedding = FastTextEmbedding(functional.normalize(table) if settings.unit_vectors else table, trained_rows)
     return Blueprint(
         PaperTokeniser(
             vectors.words,

@@ -1,0 +1,81 @@
+"""Training the `paper` preset, or its rival, only to measure it: no calibration and no export."""
+
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+from torch import nn
+
+from biisca.text.pairs import PreparedPairs
+from biisca.text.tokens import Tokeniser
+from biisca.training.fasttext import WordVectors
+from biisca.training.loop import EpochReport, Examples, Schedule, Watcher, fit, predict_logits
+from biisca.training.paper import PaperSettings, blueprint_on
+from biisca.training.rival import Rival
+
+LabelledWords = tuple[PreparedPairs, NDArray[np.bool_]]
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A network with the weights of its best epoch."""
+
+    tokeniser: Tokeniser
+    network: nn.Module
+    reports: list[EpochReport]
+
+    def probabilities(self, pairs: PreparedPairs) -> NDArray[np.float64]:
+        """The sigmoid of equation 21."""
+        return np.asarray(expit(predict_logits(self.network, self.tokeniser.encode(pairs.contexts, pairs.replies))))
+
+    def parameters(self) -> dict[str, int]:
+        """How many numbers were trained, in the embeddings and in the rest."""
+        counts = {"embeddings": 0, "rest": 0}
+        for name, value in self.network.named_parameters():
+            counts["embeddings" if "embedding" in name.split(".") else "rest"] += value.numel()
+        return counts
+
+
+def train_paper_network(
+    vectors: WordVectors,
+    settings: PaperSettings,
+    train: LabelledWords,
+    validation: LabelledWords,
+    *,
+    seed: int,
+    rival: bool = False,
+) -> Trained:
+    """The rival gets the same vectors, inputs and schedule, so that only the architecture differs."""
+    blueprint = blueprint_on(vectors, settings, seed)
+    network: nn.Module = blueprint.network
+    if rival:
+        network = Rival(network.get_submodule("encoder.embedding"), settings.vectors.size)
+    train_examples, validation_examples = (
+        Examples(blueprint.tokeniser.encode(pairs.contexts, pairs.replies), labels.astype(np.float32))
+        for pairs, labels in (train, validation)
+    )
+    train_with = fit if settings.stop_on == "loss" else _fit_by_accuracy
+    reports = train_with(network, train_examples, validation_examples, blueprint.schedule)
+    return Trained(blueprint.tokeniser, network, reports)
+
+
+def _fit_by_accuracy(network: nn.Module, train: Examples, dev: Examples, schedule: Schedule) -> list[EpochReport]:
+    """`fit`, but stopping on the dev accuracy."""
+    reports: list[EpochReport] = []
+    best_weights = {}
+
+    def on_epoch(report: EpochReport) -> None:
+        reports.append(report)
+        best = max(reports, key=lambda report: report.dev_accuracy)
+        if best is report:
+            best_weights.update(deepcopy(network.state_dict()))
+        if report.epoch - best.epoch >= schedule.patience:
+            raise StopIteration
+
+    with suppress(StopIteration):
+        fit(network, train, dev, replace(schedule, patience=schedule.epochs), Watcher(on_epoch=on_epoch))
+    network.load_state_dict(best_weights)
+    return reports
