@@ -28,7 +28,7 @@ def scored_rows(corpus, detector):
     generator, label = random.Random(0), detector.label
     for reply, context, verdict in cycle(zip(replies, contexts, verdicts, strict=True)):
         moment = datetime(2025, 1, 1) + timedelta(seconds=generator.randrange(365 * 86400))
-        own = str(moment), f"product {generator.randrange(200)}", round(generator.uniform(-1, 1), 4), context, reply
+        own = str(moment), f"product {generator.randrange(200)}", generator.uniform(-1, 1), context, reply
         results = verdict.probability, verdict.is_sarcastic, verdict.status, label
         yield dict(zip(COLUMNS, own + results, strict=True))
 

@@ -143,6 +143,11 @@ def test_dates_are_read_however_they_are_written(findings_of, written):
     assert (timeline.starts, timeline.shares, timeline.undated) == (days, [Share(1, 2)] * 3, 1)
 
 
+def test_the_column_of_dates_is_found_among_its_lookalikes(findings_of):
+    columns = {"created_by": ["Ann", "Bo"], "response_time": [31, 5], "Review Date": ["2025-03-09", "2025-03-10"]}
+    assert findings_of(columns).timeline.column == "Review Date"
+
+
 def test_weeks_start_on_monday(findings_of):
     timeline = findings_of({"date": ["2025-03-09", "2025-03-10", "2025-03-16", "2025-03-30"]}).timeline
     assert timeline.starts == [datetime(2025, 3, day) for day in (3, 10, 24)]

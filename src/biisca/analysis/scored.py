@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from math import nan
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -34,10 +36,11 @@ class ScoredBatch:
         """One column as text."""
         return _texts(self.rows, column)
 
-    @property
+    @cached_property
     def judged_by_model(self) -> NDArray[np.bool_]:
         """The rows whose probability is the model's, and not an author's mark."""
-        return np.array([status != "marked" for status in self.statuses]) & ~np.isnan(self.probabilities)
+        unmarked: NDArray[np.bool_] = np.array([status != "marked" for status in self.statuses])
+        return unmarked & ~np.isnan(self.probabilities)
 
 
 @contextmanager
@@ -79,7 +82,10 @@ def as_number(text: str) -> float:
 
 
 def _texts(rows: list[Row], column: str) -> list[str]:
-    return [cell.strip() if type(cell := row.get(column)) is str else cell_text(cell) for row in rows]
+    try:
+        return list(map(str.strip, map(itemgetter(column), rows)))
+    except (KeyError, TypeError):  # only a text file's cells are all there, and all text
+        return [cell_text(row.get(column)).strip() for row in rows]
 
 
 def _probabilities(texts: list[str], numbers: list[int], source: str) -> NDArray[np.float64]:

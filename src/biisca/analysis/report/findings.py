@@ -11,13 +11,13 @@ from biisca.analysis.report.examples import Example, MostConfident, check_given_
 from biisca.analysis.report.options import ReportOptions
 from biisca.analysis.report.sentiment import Sentiments, Totals, sentiment_reader
 from biisca.analysis.report.shares import Categories, Share
-from biisca.analysis.report.timeline import Timeline, Times
+from biisca.analysis.report.timeline import Timeline, Times, likely_columns
 from biisca.analysis.scored import ScoredBatch, open_scored, scored_batches
 from biisca.detection.detector import load
 from biisca.detection.results import THRESHOLD
 from biisca.errors import BiiscaError
-from biisca.tables.columns import MODEL, roles_named
-from biisca.tables.options import DEFAULT_OPTIONS, ReadOptions
+from biisca.tables.columns import MODEL
+from biisca.tables.options import ReadOptions
 from biisca.tables.reading import Remark, Table
 
 MOST_GROUPS = 30
@@ -102,9 +102,14 @@ class _Tally:
         self.sentiment = sentiment_reader(table, options)
         self.confident = MostConfident()
         self._time_was_named = bool(reading.time_column)
-        self._times = [Times(column, options.day_first) for column in _time_columns(table, reading.time_column)]
+        columns = [table.column(reading.time_column)] if reading.time_column else []
+        if reading.time_column is None:
+            columns = likely_columns(table.columns)
+        self._times = [Times(column, options.day_first) for column in columns]
 
     def add(self, batch: ScoredBatch) -> None:
+        if not self.probabilities and not self._time_was_named:
+            self._times = sorted(self._times, key=lambda times: not times.suits(batch))[:1]
         self.probabilities.append(batch.probabilities)
         self.statuses.update(batch.statuses)
         self.models.update(batch.cells(MODEL))
@@ -121,22 +126,13 @@ class _Tally:
             part.add(batch)
 
     def timeline(self, probabilities: NDArray[np.float64]) -> tuple[Timeline | None, str]:
-        """From the first column that holds dates; or else none, and why. Only a column that was named must work."""
-        faults = []
-        for times in self._times:
-            try:
-                return times.timeline(probabilities), ""
-            except BiiscaError as fault:
-                if self._time_was_named:
-                    raise
-                faults.append(f"There is no chart over time. {fault}")
-        return None, next(iter(faults), "")
-
-
-def _time_columns(table: Table, named: str | None) -> list[str]:
-    if named is not None:
-        return [table.column(named)] if named else []
-    return [column for column in table.columns if "time" in roles_named([column], DEFAULT_OPTIONS)][:2]
+        """The timeline; or else none, and why. Only a column that was named must work."""
+        try:
+            return self._times[0].timeline(probabilities) if self._times else None, ""
+        except BiiscaError as fault:
+            if self._time_was_named:
+                raise
+            return None, f"There is no chart over time. {fault}"
 
 
 def _groups(cells: Categories, probabilities: NDArray[np.float64], sentiments: Sentiments) -> list[Group]:

@@ -76,19 +76,19 @@ class OwnSentiment:
         values, rows = self._cells.values, self._cells.codes
         numbers = np.array([as_number(value.removesuffix("stars").removesuffix("star")) for value in values])
         is_number = np.isfinite(numbers)
-        labelled = self._from_labels(values)
         source = f"Sentiment is from the column “{self._column}”"
         has_own_labels = self._options.positive or self._options.negative
-        if not has_own_labels and is_number[rows].sum() > (labelled[rows] != UNKNOWN).sum():
+        filled = int(np.array(list(map(bool, values)))[rows].sum())
+        if not has_own_labels and 2 * is_number[rows].sum() > filled:
             low, high = self._options.sentiment_scale or self._evident_scale(numbers[is_number])
             self._check_scale(low, high, numbers[is_number])
             codes = _from_numbers((2 * numbers - low - high) / (high - low))
             middle, band = (low + high) / 2, _NEUTRAL_BAND * (high - low) / 2
             source += f", on a scale from {low:g} to {high:g}: neutral is within {abs(band):g} of {middle:g}."
         else:
-            codes = labelled
+            codes = self._from_labels(values)
             source += "."
-        return Sentiments(codes[rows], source + self._left_out(values, codes))
+        return Sentiments(codes[rows], source + self._left_out(values, codes, filled))
 
     def _from_labels(self, values: Sequence[str]) -> Codes:
         own = {value.strip().casefold(): NEGATIVE for value in self._options.negative}
@@ -130,10 +130,9 @@ class OwnSentiment:
                 f"Give a --sentiment-scale that holds them, not {low:g} {high:g}."
             )
 
-    def _left_out(self, values: Sequence[str], codes: Codes) -> str:
+    def _left_out(self, values: Sequence[str], codes: Codes, filled: int) -> str:
         unknown = [value for value, code in zip(values, codes.tolist(), strict=True) if value and code == UNKNOWN]
         rows = codes[self._cells.codes]
-        filled = np.array(list(map(bool, values)))[self._cells.codes].sum()
         if 2 * (rows != UNKNOWN).sum() <= filled:
             raise BiiscaError(
                 f"The column {self._column!r} holds {listed(unknown[:8]) or 'nothing'}, not positive, neutral and "

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from biisca.analysis.report.shares import Share
 from biisca.analysis.scored import ScoredBatch
 from biisca.errors import BiiscaError
+from biisca.tables.columns import simplified
 from biisca.tables.limits import BadRow
 from biisca.tables.times import Moment, parse_time
 
@@ -19,6 +20,10 @@ _EPOCH = datetime(1970, 1, 1)
 _EARLIEST, _LATEST = 1e8, 4e9  # seconds: 1973 to 2096. Any other number is not a date
 _SPELT_DATE = re.compile(r"(?:\d\d?[ -][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?),?[ -]\d{2,4}(?![\d:])")
 _SPELT_ORDERS = ("%d %b %Y", "%d %b %y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+_USUAL_NAMES = (
+    re.compile(r"^(date|datetime|timestamp)$|^(created|published|posted|submitted|sent(at|on)?$)"),
+    re.compile(r"^date|(date|time|timestamp)$"),
+)
 _UNITS = {"hour": "h", "day": "D", "week": "W", "month": "M", "year": "Y"}
 _MOST_PERIODS = 60
 _ROWS_A_PERIOD = 20
@@ -36,12 +41,22 @@ class Timeline:
     undated: int
 
 
+def likely_columns(columns: list[str]) -> list[str]:
+    """The columns whose names suggest a date, the likeliest first."""
+    return list(dict.fromkeys(name for usual in _USUAL_NAMES for name in columns if usual.search(simplified(name))))
+
+
 class Times:
     """One column's times. Whether 01/02 is in January is settled at the end, by all the rows together."""
 
     def __init__(self, column: str, day_first: bool | None) -> None:
         self._column, self._day_first = column, day_first
         self._seconds: list[NDArray[np.float64]] = []  # each row's two readings
+
+    def suits(self, batch: ScoredBatch) -> bool:
+        """Whether any of these rows has a date in the column."""
+        moments = map(_moment, batch.cells(self._column))
+        return any(_EARLIEST < (seconds or 0) < _LATEST for moment in moments for seconds in moment)
 
     def add(self, batch: ScoredBatch) -> None:
         self._seconds.append(np.array(list(map(_moment, batch.cells(self._column))), float))

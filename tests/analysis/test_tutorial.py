@@ -1,0 +1,24 @@
+import re
+
+import pandas as pd
+import pytest
+
+import biisca
+from benchmarks.tutorial import ROOT, run_tutorial
+
+
+def test_the_tutorials_commands_lead_from_an_export_to_an_adapted_report(tmp_path):
+    printed = run_tutorial(tmp_path)
+    assert "Without the context" in printed["predict"]
+    assert "Learnt from 182 rows, 53 of them sarcastic" in printed["adapt"]
+    assert len(pd.read_excel(tmp_path / "to-label.xlsx", engine="calamine")) == 100
+
+    adapted = biisca.load(tmp_path / "my-model")
+    assert adapted.base_rate == pytest.approx(53 / 182)
+    page = (tmp_path / "adapted-report.html").read_text(encoding="utf-8")
+    assert adapted.label in page and "towards sarcastic" in page and "no highlights" not in page
+
+
+def test_the_tutorials_pictures_exist():
+    pictures = re.findall(r"\]\((images/.*?)\)", (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8"))
+    assert pictures and all((ROOT / "docs" / picture).is_file() for picture in pictures)
