@@ -90,11 +90,12 @@ def library_rate(detector, items):
 async def measure(service, items, options):
     singles = [request_bytes([item]) for item in items]
     await steady_load(service.port, singles, options.clients, 1)
-    client_started = time.process_time()
+    client_started, service_started = time.process_time(), service.metric("process_cpu_seconds_total")
     (statuses, rate, latencies), memory = await asyncio.gather(
         steady_load(service.port, singles, options.clients, options.seconds), memory_readings(service, options.seconds)
     )
     client_cores = (time.process_time() - client_started) / options.seconds
+    service_seconds = service.metric("process_cpu_seconds_total") - service_started
     together = service.metric("biisca_batch_pairs_sum") / service.metric("biisca_batch_pairs_count")
     flooded = await flood(service.port, items, FLOOD_FACTOR * Limits.max_queue)
     recovered, recovered_rate, _ = await steady_load(service.port, singles, options.clients, min(options.seconds, 5))
@@ -105,6 +106,7 @@ async def measure(service, items, options):
         "median_ms": round(float(np.median(latencies)) * 1000, 1),
         "p99_ms": round(float(np.percentile(latencies, 99)) * 1000, 1),
         "mean_pairs_scored_together": round(together, 1),
+        "service_cpu_ms_per_request": round(service_seconds / statuses.total() * 1000, 2),
         "client_cores": round(client_cores, 2),
         "memory_mb_at_each_tenth": memory,
         "flood_statuses": dict(flooded),
@@ -119,7 +121,7 @@ def main():
     parser.add_argument("--model", default="fast")
     parser.add_argument("--seconds", type=float, default=20, help="how long the steady load lasts")
     parser.add_argument("--clients", type=int, default=32)
-    parser.add_argument("--library-pairs", type=int, default=2000, help="pairs on which the library is timed")
+    parser.add_argument("--library-pairs", type=int, default=10_000, help="pairs on which the library is timed")
     options = parser.parse_args()
 
     items = read_items(options.data)

@@ -1,7 +1,6 @@
 """A bounded queue whose threads score together the pairs that are waiting together."""
 
 import asyncio
-from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -45,8 +44,9 @@ class Batcher:
         # The detector scores this many pairs in the calling thread, so the pool's size is the number of cores in use.
         self._batch_size = detector.model.settings.batch_size
         self._pool = ThreadPoolExecutor(detector.threads, thread_name_prefix="biisca")
-        self._waiting: deque[_Part] = deque()
-        self._taking = Lock()
+        self._filling: list[_Part] = []
+        self._room = 0
+        self._filling_lock = Lock()
         self._accepted = 0  # read and written only on the event loop
         metrics.queue.set_function(lambda: self._accepted)
 
@@ -63,8 +63,7 @@ class Batcher:
         with self._room_for(len(pairs)):
             parts = [_Part(pairs[start : start + self._batch_size], loop.create_future()) for start in starts]
             for part in parts:
-                self._waiting.append(part)
-                self._pool.submit(self._score_waiting, loop)
+                self._enqueue(part)
             try:
                 return [verdict for part in parts for verdict in await part.answer]
             finally:
@@ -92,18 +91,20 @@ class Batcher:
         finally:
             self._accepted -= count
 
-    def _take(self) -> list[_Part]:
-        parts, room = [], self._batch_size
-        with self._taking:
-            while self._waiting and len(self._waiting[0].pairs) <= room:
-                parts.append(self._waiting.popleft())
-                room -= len(parts[-1].pairs)
-        return parts
+    def _enqueue(self, part: _Part) -> None:
+        """Join the last batch if no thread has started on it and it has room, or else begin another."""
+        with self._filling_lock:
+            if not self._filling or len(part.pairs) > self._room:
+                self._filling, self._room = [], self._batch_size
+                self._pool.submit(self._score_batch, self._filling)
+            self._filling.append(part)
+            self._room -= len(part.pairs)
 
-    def _score_waiting(self, loop: asyncio.AbstractEventLoop) -> None:
-        """Runs once for each part, and finds nothing to do if an earlier run took that part along."""
-        if parts := self._take():
-            loop.call_soon_threadsafe(_deliver, parts, self._outcomes(parts))
+    def _score_batch(self, parts: list[_Part]) -> None:
+        with self._filling_lock:
+            if self._filling is parts:
+                self._filling = []
+        parts[0].answer.get_loop().call_soon_threadsafe(_deliver, parts, self._outcomes(parts))
 
     def _outcomes(self, parts: list[_Part]) -> list[list[Verdict] | Exception]:
         contexts, replies = zip(*(pair for part in parts for pair in part.pairs), strict=True)

@@ -8,8 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from biisca.detection.calibration import log_odds
 from biisca.detection.results import Verdict
 from biisca.service.batching import Batcher, Pair
+from biisca.service.json_route import add_json_route
 from biisca.service.refusals import Refusal
-from biisca.service.scoring import JSON_REFUSALS, one_message
+from biisca.service.scoring import one_message
 
 LABELS = ("not_sarcastic", "sarcastic")
 _NEAREST_CERTAINTY = 1e-7  # a marked reply has probability 1, and JSON has no infinity for its logit
@@ -46,8 +47,6 @@ class Prediction(BaseModel):
 def add_classifying(app: FastAPI, batcher: Batcher, base_rate: float) -> None:
     """Add the route, under both of the paths that text-embeddings-inference gives it."""
 
-    @app.post("/", include_in_schema=False)
-    @app.post("/predict", responses=JSON_REFUSALS)
     async def predict(request: PredictRequest) -> list[Prediction] | list[list[Prediction]]:
         """Classify as text-embeddings-inference does: both labels, the higher score first.
 
@@ -61,6 +60,9 @@ def add_classifying(app: FastAPI, batcher: Batcher, base_rate: float) -> None:
             raise Refusal(413, "A reply is longer than the model reads. Shorten it, or set truncate to true.")
         predictions = [_predictions(verdict, base_rate, raw=request.raw_scores) for verdict in verdicts]
         return predictions if batch else predictions[0]
+
+    add_json_route(app, "/predict", predict)
+    add_json_route(app, "/", predict, described=False)
 
 
 def _pair(texts: list[str]) -> Pair:

@@ -1,6 +1,6 @@
 """Every error that the service answers, in one shape. None repeats the text that was sent."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 from fastapi import Request
@@ -53,8 +53,6 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 def as_response(error: HTTPException) -> JSONResponse:
     """The answer to a refusal, ours or the framework's."""
-    if error.status_code == 400:  # FastAPI's status for bytes that its JSON parser cannot take
-        error = Refusal(422, "The body is not UTF-8 JSON, or is nested too deeply.")
     problem = Problem(error=error.detail, error_type=_KINDS.get(error.status_code, "validation"))
     return JSONResponse(problem.model_dump(), error.status_code, error.headers)
 
@@ -65,17 +63,16 @@ async def answer_refusal(_request: Request, error: HTTPException) -> JSONRespons
 
 
 async def answer_invalid(_request: Request, error: RequestValidationError) -> JSONResponse:
-    """FastAPI's handler for requests of the wrong shape. Its own would send the input back."""
-    if isinstance(error.body, bytes):
-        return as_response(Refusal(415, "Send the body as JSON, with the header Content-Type: application/json."))
-    return as_response(Refusal(422, _describe(error.errors()[0])))
+    """FastAPI's handler for a query of the wrong shape. Its own would send the input back."""
+    fault = error.errors()[0]
+    return as_response(Refusal(422, describe_fault(fault["loc"][1:], fault["type"], fault["msg"])))
 
 
-def _describe(fault: Mapping[str, Any]) -> str:
-    place, message = fault["loc"], fault["msg"]
-    if fault["type"] == "json_invalid":
-        return f"The body is not JSON: {fault['ctx']['error']} (character {place[1]})."
-    if fault["type"] in ("extra_forbidden", "invalid_key"):  # the field's name is the caller's text too
+def describe_fault(place: Sequence[str | int], kind: str, message: str) -> str:
+    """One of pydantic's errors as a sentence that says where it is."""
+    if kind in ("extra_forbidden", "invalid_key"):  # the field's name is the caller's text too
         place, message = place[:-1], "Has an unknown field. Check the spelling against /docs"
-    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place[1:])
-    return f"{path.removeprefix('.') or place[0]}: {message}."
+    elif kind == "model_type":
+        message = "Input should be an object"
+    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
+    return f"{path.removeprefix('.') or 'request'}: {message}."

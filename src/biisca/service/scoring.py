@@ -9,10 +9,8 @@ from pydantic_core import PydanticCustomError, ValidationError
 from biisca.detection.explanation import Explanation, WeightedWord
 from biisca.detection.results import Verdict
 from biisca.service.batching import Batcher, Pair
-from biisca.service.refusals import documented
+from biisca.service.json_route import add_json_route
 from biisca.text.pairs import Status
-
-JSON_REFUSALS = documented(401, 403, 408, 413, 415, 422, 429)
 
 
 def one_message(message: str) -> WrapValidator:
@@ -79,13 +77,14 @@ class ScoreResponse(BaseModel):
 def add_scoring(app: FastAPI, batcher: Batcher) -> None:
     """Add the route."""
 
-    @app.post("/v1/score", responses=JSON_REFUSALS)
     async def score(request: ScoreRequest) -> ScoreResponse:
         """Judge replies, each with what it answers."""
         pairs = [Pair(item.context, item.reply) for item in request.items]
         if request.explain:
             return ScoreResponse(results=list(map(_explained, await batcher.explain(pairs))))
         return ScoreResponse(results=list(map(_result, await batcher.score(pairs))))
+
+    add_json_route(app, "/v1/score", score)
 
 
 def _result(verdict: Verdict, reasons: Reasons | None = None) -> Result:
