@@ -55,7 +55,7 @@ def reproduce(
     """
     require_extra("train", "torch", "gensim")
     from biisca.research import reproducing
-    from biisca.research.cache import default_data_folder
+    from biisca.research.corpora import default_data_folder
     from biisca.research.plan import plan_runs
 
     runs = plan_runs(

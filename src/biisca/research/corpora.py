@@ -37,6 +37,13 @@ class Corpus:
     test: list[Conversation]
 
 
+def default_data_folder() -> Path:
+    """Where `download` keeps corpora."""
+    from platformdirs import user_cache_path
+
+    return user_cache_path("biisca") / "data"
+
+
 def corpus_files(data: Path, corpus: str) -> list[Path]:
     """The corpus's files in a data folder, the test file last."""
     train, test = (data / name for name in FILES[corpus])

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from biisca.errors import BiiscaError
 from biisca.research.splits import HONEST, LEAKY, SETTINGS
-from biisca.research.systems import SYSTEMS, System
+from biisca.research.systems import SARC_READINGS, SYSTEMS, System
 from biisca.training.paper import VARIANTS, PaperSettings
 
 QUICK_PAIRS = 1000  # of each of training, validation and test
@@ -95,13 +95,17 @@ def plan_runs(
         for setting in SETTINGS
         for name, system in SYSTEMS.items()
         if setting in chosen_settings
-        and (name in wanted or (system.group in wanted and (system.group == "main" or setting in _ABLATED)))
+        and (name in wanted or (system.group in wanted and _is_usual(name, setting)))
         and (system.group != "curve" or setting == "sarc-balanced")
         for seed in range(seeds or _usual_seeds(Run(setting, name, 0, quick)))
     ]
     if not runs:
         raise BiiscaError("Those systems do not run in those settings. Leave out --setting or --system.")
     return runs
+
+
+def _is_usual(system: str, setting: str) -> bool:
+    return SYSTEMS[system].group == "main" or setting in (["sarc-balanced"] if system in SARC_READINGS else _ABLATED)
 
 
 def _usual_seeds(run: Run) -> int:

@@ -57,7 +57,7 @@ def perform_all(runs: list[Run], workspace: Workspace, jobs: int, on_done: Calla
 
 
 def _tasks(runs: list[Run], workspace: Workspace) -> list[_Task]:
-    """Vectors first and the slowest first, since runs wait for them; then the main table, then seed by seed."""
+    """Vectors, since runs wait for them, then runs, each the slowest first; last, the ablations' further seeds."""
     paths = {run: workspace.vectors_path(run) for run in runs if run.system.is_network}
     lacking = {path: run for run, path in reversed(paths.items()) if not path.exists()}
 
@@ -65,10 +65,13 @@ def _tasks(runs: list[Run], workspace: Workspace) -> list[_Task]:
         vectors = run.paper_settings.vectors
         return run.size * vectors.epochs * (_SKIP_GRAM_COST if vectors.skip_gram else 1)
 
-    ordered = sorted(runs, key=lambda run: (run.seed > 0 and run.system.group != "main", -run.size, run.seed))
+    def urgency(run: Run) -> tuple[bool, float, int]:
+        is_repeat = run.seed > 0 and run.system.group != "main"
+        return is_repeat, run.size if is_repeat else -run.size, run.seed
+
     return [
         *(_Task(make_vectors, run) for run in sorted(lacking.values(), key=vector_cost, reverse=True)),
-        *(_Task(perform, run, paths.get(run)) for run in ordered),
+        *(_Task(perform, run, paths.get(run)) for run in sorted(runs, key=urgency)),
     ]
 
 

@@ -7,8 +7,6 @@ from functools import cached_property
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from biisca.analysis.audit import text_key
 from biisca.errors import BiiscaError
@@ -16,6 +14,7 @@ from biisca.research.corpora import Conversation, Corpus
 from biisca.text.pairs import PreparedPairs, Words, prepare_pairs
 from biisca.text.paper import split_tokens
 from biisca.text.tokens import Indices
+from biisca.training.splitting import _groups
 
 VALIDATION_SHARE = 0.1
 SARC_WORDS, TWITTER_WORDS = 20, 40
@@ -215,20 +214,13 @@ def _by_pair(pairs: list[Pair]) -> Indices:
 
 
 def _by_context(pairs: list[Pair]) -> Indices:
-    return _linked([(pair.context_key or pair.source,) * 2 for pair in pairs])
+    return _groups([pair.context_key for pair in pairs]).astype(np.int64)
 
 
 def _by_conversation(pairs: list[Pair]) -> Indices:
     """Pairs that share a text, directly or through others, are one conversation."""
-    return _linked([(pair.context_key or pair.source, pair.reply_key or pair.source) for pair in pairs])
-
-
-def _linked(links: list[tuple[str, ...]]) -> Indices:
-    numbers: dict[str, int] = {}
-    ends = np.array([numbers.setdefault(key, len(numbers)) for link in links for key in link], np.int64)
-    graph = coo_array((np.ones(len(links)), (ends[::2], ends[1::2])), shape=(len(numbers), len(numbers)))
-    groups: Indices = connected_components(graph, directed=False)[1][ends[::2]]
-    return groups
+    replies = [pair.reply_key or pair.source for pair in pairs]
+    return _groups(replies, [pair.context_key for pair in pairs]).astype(np.int64)
 
 
 def _hold_out(

@@ -67,6 +67,10 @@ SYSTEMS = {
     ),
     "no-slang": System("No slang expansion", "readings", (_set_in("vectors", expand_slang=False),)),
     "stop-on-loss": System("Early stopping on the loss", "readings", (_set(stop_on="loss"),)),
+    "pytorch-weights": System("PyTorch's initial weights", "readings", (_set(keras_weights=False),)),
+}
+# More that were tried to close the gap on SARC.
+SARC_READINGS = {
     "rare-frozen": System("Rare words' embeddings frozen", "readings", (_RARE_FROZEN,)),
     "pad-left": System("Padding on the left", "readings", (_PAD_LEFT,)),
     "unit-vectors": System("Vectors of length 1", "readings", (_UNIT_VECTORS,)),
@@ -75,6 +79,7 @@ SYSTEMS = {
     "combined": System("Combined", "readings", _COMBINED),
     "combined-skip-gram": System("Combined, on skip-gram vectors", "readings", (*_COMBINED, _SKIP_GRAM)),
 }
+SYSTEMS |= SARC_READINGS
 
 
 def _curve(name: str) -> dict[str, System]:

@@ -13,7 +13,7 @@ from biisca.text.pairs import PreparedPairs
 from biisca.text.tokens import Tokeniser
 from biisca.training.fasttext import WordVectors
 from biisca.training.loop import EpochReport, Examples, Schedule, Watcher, fit, predict_logits
-from biisca.training.paper import PaperSettings, blueprint_on
+from biisca.training.paper import PaperSettings, blueprint_on, start_as_keras
 from biisca.training.rival import Rival
 
 LabelledWords = tuple[PreparedPairs, NDArray[np.bool_]]
@@ -52,7 +52,7 @@ def train_paper_network(
     blueprint = blueprint_on(vectors, settings, seed)
     network: nn.Module = blueprint.network
     if rival:
-        network = Rival(network.get_submodule("encoder.embedding"), settings.vectors.size)
+        network = Rival(network.get_submodule("encoder.embedding"), settings.vectors.size).apply(start_as_keras)
     train_examples, validation_examples = (
         Examples(blueprint.tokeniser.encode(pairs.contexts, pairs.replies), labels.astype(np.float32))
         for pairs, labels in (train, validation)

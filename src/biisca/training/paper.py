@@ -29,6 +29,7 @@ class PaperSettings:
     trained_from_count: int | None = 1
     pad_left: bool = False
     unit_vectors: bool = False  # scale each row of the table to length 1 before training
+    keras_weights: bool = True  # start as Keras would, whose defaults the paper's LeakyReLU has; else as PyTorch
     stop_on: Literal["accuracy", "loss"] = "accuracy"  # of the validation pairs
 
 
@@ -79,6 +80,8 @@ def blueprint_on(vectors: WordVectors, settings: PaperSettings, seed: int) -> Bl
     trained_rows = 0 if least is None else int((vectors.counts >= least).sum())
     table = torch.from_numpy(vectors.table)
     embedding = FastTextEmbedding(functional.normalize(table) if settings.unit_vectors else table, trained_rows)
+    encoder = LstmEncoder(embedding, settings.vectors.size, settings.network.width, masked=False)
+    network = BiIsca(encoder, settings.network)
     return Blueprint(
         PaperTokeniser(
             vectors.words,
@@ -87,8 +90,22 @@ def blueprint_on(vectors: WordVectors, settings: PaperSettings, seed: int) -> Bl
             slang=settings.vectors.slang,
             pad_left=settings.pad_left,
         ),
-        BiIsca(LstmEncoder(embedding, settings.vectors.size, settings.network.width, masked=False), settings.network),
+        network.apply(start_as_keras) if settings.keras_weights else network,
         replace(settings.schedule, seed=seed),
         Settings("paper"),
         provenance={"fasttext": asdict(settings.vectors)},
     )
+
+
+@torch.no_grad()
+def start_as_keras(layer: nn.Module) -> None:
+    """Glorot's weights, orthogonal recurrent ones, and biases of zero but for a forget gate of one."""
+    if not isinstance(layer, nn.Linear | nn.LSTM):
+        return
+    for name, value in layer.named_parameters():
+        if name.startswith("weight"):
+            (nn.init.orthogonal_ if name.startswith("weight_hh") else nn.init.xavier_uniform_)(value)
+        else:
+            value.zero_()
+            if name.startswith("bias_ih"):
+                value.chunk(4)[1].fill_(1)  # the gates are input, forget, cell and output
