@@ -68,12 +68,12 @@ SYSTEMS = {
     "no-slang": System("No slang expansion", "readings", (_set_in("vectors", expand_slang=False),)),
     "stop-on-loss": System("Early stopping on the loss", "readings", (_set(stop_on="loss"),)),
     "pytorch-weights": System("PyTorch's initial weights", "readings", (_set(keras_weights=False),)),
+    "unit-vectors": System("Vectors of length 1", "readings", (_UNIT_VECTORS,)),
 }
 # More that were tried to close the gap on SARC.
 SARC_READINGS = {
     "rare-frozen": System("Rare words' embeddings frozen", "readings", (_RARE_FROZEN,)),
     "pad-left": System("Padding on the left", "readings", (_PAD_LEFT,)),
-    "unit-vectors": System("Vectors of length 1", "readings", (_UNIT_VECTORS,)),
     "skip-gram": System("Skip-gram vectors, 10 epochs", "readings", (_SKIP_GRAM,)),
     "gentle": System("Learning rate 0.002, batches of 500", "readings", (_GENTLE,)),
     "combined": System("Combined", "readings", _COMBINED),
