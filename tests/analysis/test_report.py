@@ -79,7 +79,7 @@ def test_the_interval_is_wilsons(flagged, sincere):
     [
         (["POSITIVE", "Very positive ", "neg", "Mixed", ""], {}),
         ([0.8, 0.05, -0.3, 0.04, None], {}),
-        (["0,8", "0,2", "-0,3", "0", "n/a"], {}),
+        (["0,8", "０.２", "−0,3", "0", "n/a"], {}),
         ([5, 4, 1, 3, None], {}),
         (["5 stars", "4 stars", "1 star", "3 stars", ""], {}),
         ([0.99, 0.6, 0.01, 0.5, None], {}),
@@ -146,6 +146,15 @@ def test_dates_are_read_however_they_are_written(findings_of, written):
 def test_the_column_of_dates_is_found_among_its_lookalikes(findings_of):
     columns = {"created_by": ["Ann", "Bo"], "response_time": [31, 5], "Review Date": ["2025-03-09", "2025-03-10"]}
     assert findings_of(columns).timeline.column == "Review Date"
+
+
+def test_a_spreadsheets_day_numbers_are_dates(findings_of):
+    assert findings_of({"date": ["45727", "45730.5"]}).timeline.starts == [datetime(2025, 3, 11), datetime(2025, 3, 14)]
+
+
+def test_result_columns_may_be_renamed_in_case_and_spacing(tmp_path):
+    (tmp_path / "in.csv").write_text("Reply;Sarcasm Probability;SARCASM_STATUS\na;0,7;ok\nb;0,2;ok\n")
+    assert gather([tmp_path / "in.csv"], ReportOptions(), ReadOptions(), silent).share == Share(1, 2)
 
 
 def test_weeks_start_on_monday(findings_of):

@@ -8,7 +8,7 @@ from benchmarks.tutorial import ROOT, run_tutorial
 
 
 def test_the_tutorials_commands_lead_from_an_export_to_an_adapted_report(tmp_path):
-    printed = run_tutorial(tmp_path)
+    printed = run_tutorial(tmp_path, model="fast")
     assert "Without the context" in printed["predict"]
     assert "Learnt from 182 rows, 53 of them sarcastic" in printed["adapt"]
     assert len(pd.read_excel(tmp_path / "to-label.xlsx", engine="calamine")) == 100

@@ -8,13 +8,14 @@ from itertools import islice
 from math import nan
 from operator import itemgetter
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from biisca.errors import BiiscaError
 from biisca.tables.cells import Context, Row, cell_text
-from biisca.tables.columns import PROBABILITY, STATUS
+from biisca.tables.columns import MODEL, PROBABILITY, STATUS, simplified
 from biisca.tables.options import ReadOptions
 from biisca.tables.reading import Paths, Remark, Table, open_table
 
@@ -31,6 +32,7 @@ class ScoredBatch:
     contexts: list[Context]
     probabilities: NDArray[np.float64]  # NaN where there is no verdict
     statuses: list[str]
+    models: list[str]
 
     def cells(self, column: str) -> list[str]:
         """One column as text."""
@@ -49,7 +51,7 @@ def open_scored(paths: Paths, options: ReadOptions, remark: Remark) -> Iterator[
     no_lookup: dict[str, Any] = {f"{role}_column": "" for role in ("id", "parent", "speaker", "conversation", "time")}
     with open_table(paths, replace(options, **no_lookup), remark=remark) as table:
         for column in (PROBABILITY, STATUS):
-            if column not in table.columns:
+            if _stored_name(table, column) not in table.columns:
                 raise BiiscaError(f"{table.name} has no column {column}. Run biisca score on it first.")
         yield table
 
@@ -57,6 +59,7 @@ def open_scored(paths: Paths, options: ReadOptions, remark: Remark) -> Iterator[
 def scored_batches(table: Table) -> Iterator[ScoredBatch]:
     """Every row that the filter keeps, of which there must be one."""
     numbered = ((table.read, record) for record in table.records())
+    probability, status, model = (_stored_name(table, column) for column in (PROBABILITY, STATUS, MODEL))
     is_empty = True
     while batch := list(islice(numbered, _BATCH_ROWS)):
         is_empty = False
@@ -66,8 +69,9 @@ def scored_batches(table: Table) -> Iterator[ScoredBatch]:
             rows,
             [record.reply for _, record in batch],
             [record.context for _, record in batch],
-            _probabilities(_texts(rows, PROBABILITY), numbers, table.name),
-            _texts(rows, STATUS),
+            _probabilities(_texts(rows, probability), numbers, table.name),
+            _texts(rows, status),
+            _texts(rows, model),
         )
     if is_empty:
         raise BiiscaError(f"{table.name} has no rows{' that --where keeps' if table.read else ''}.")
@@ -76,9 +80,16 @@ def scored_batches(table: Table) -> Iterator[ScoredBatch]:
 def as_number(text: str) -> float:
     """A number, with a decimal point or comma; NaN for anything else."""
     try:
-        return float(text.replace(",", "."))
+        plain = text if text.isascii() else normalize("NFKC", text).replace("−", "-")
+        return float(plain.replace(",", "."))
     except ValueError:
         return nan
+
+
+def _stored_name(table: Table, column: str) -> str:
+    """A result column's name, whatever case and spacing a spreadsheet's user has given it."""
+    alike = [name for name in table.columns if simplified(name) == simplified(column)]
+    return column if column in alike or not alike else alike[0]
 
 
 def _texts(rows: list[Row], column: str) -> list[str]:

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from textwrap import wrap
 from typing import TYPE_CHECKING, NamedTuple
 
 from matplotlib import rc_context
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 # Lengths are in points.
 _WIDTH, _MARGIN, _LABELS, _LINE, _GAP, _PADDING = 600, 10, 104, 17, 7, 4
+_HEADLINE_CHARACTERS = 90
 _FONT = FontProperties(family=["DejaVu Sans", "sans-serif"], size=9)
 _PAPER_NAMES = {"Context": "CcR", "Reply": "RcC"}  # "comment contextualised on reply", and the reverse
 
@@ -62,10 +64,13 @@ def save_heat_map(
         warnings.catch_warnings(action="ignore", category=UserWarning),
     ):
         figure.savefig(draft, format=Path(path).suffix[1:].lower(), dpi=160, metadata={"Date": None})
+        if Path(path).suffix.lower() == ".svg":  # so that it shrinks to fit a narrow screen
+            draft.write_bytes(draft.read_bytes().replace(b"<svg ", b'<svg style="max-width:100%" ', 1))
 
 
 def _lines(explanation: "Explanation") -> Iterator[_Line]:
-    yield _Line(layout.headline(explanation), gap=_GAP)
+    for number, line in enumerate(wrap(layout.headline(explanation), _HEADLINE_CHARACTERS)):
+        yield _Line(line, gap=0 if number else _GAP)
     for text in layout.maps_of(explanation):
         name = _PAPER_NAMES[text.title]
         for part in _wrapped(text.highlight):

@@ -15,7 +15,7 @@ from biisca.detection.explanation import Explanation
 from biisca.detection.folder import BUNDLED_NAMES
 from biisca.detection.results import THRESHOLD
 from biisca.errors import BiiscaError
-from biisca.tables.cells import Context, cell_text
+from biisca.tables.cells import Context
 from biisca.tables.columns import MODEL
 
 EXAMPLES = 10
@@ -67,7 +67,7 @@ class MostConfident:
 
 
 def _example(batch: ScoredBatch, index: int) -> Example:
-    scorer = Scorer.parse(cell_text(batch.rows[index].get(MODEL)).strip())
+    scorer = Scorer.parse(batch.models[index])
     probability = float(batch.probabilities[index])
     return Example(batch.numbers[index], batch.replies[index], batch.contexts[index], probability, scorer)
 

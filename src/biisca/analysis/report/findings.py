@@ -16,7 +16,6 @@ from biisca.analysis.scored import ScoredBatch, open_scored, scored_batches
 from biisca.detection.detector import load
 from biisca.detection.results import THRESHOLD
 from biisca.errors import BiiscaError
-from biisca.tables.columns import MODEL
 from biisca.tables.options import ReadOptions
 from biisca.tables.reading import Remark, Table
 
@@ -112,7 +111,7 @@ class _Tally:
             self._times = sorted(self._times, key=lambda times: not times.suits(batch))[:1]
         self.probabilities.append(batch.probabilities)
         self.statuses.update(batch.statuses)
-        self.models.update(batch.cells(MODEL))
+        self.models.update(batch.models)
         bins = (batch.probabilities[batch.judged_by_model] * _BINS).astype(int)
         self.spread += np.bincount(bins.clip(max=_BINS - 1), minlength=_BINS)
         for index in np.flatnonzero(np.isnan(batch.probabilities)).tolist():

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biisca.analysis.report.shares import Share
-from biisca.analysis.scored import ScoredBatch
+from biisca.analysis.scored import ScoredBatch, as_number
 from biisca.errors import BiiscaError
 from biisca.tables.columns import simplified
 from biisca.tables.limits import BadRow
@@ -19,6 +19,8 @@ from biisca.tables.times import Moment, parse_time
 _EPOCH = datetime(1970, 1, 1)
 _EARLIEST, _LATEST = 1e8, 4e9  # seconds: 1973 to 2096. Any other number is not a date
 _SPELT_DATE = re.compile(r"(?:\d\d?[ -][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?),?[ -]\d{2,4}(?![\d:])")
+_SHEET_DAYS = re.compile(r"[34]\d{4}(?:[.,]\d+)?")  # a spreadsheet's date that lost its format: 1982 to 2036
+_SHEET_DAYS_TO_1970 = 25_569
 _SPELT_ORDERS = ("%d %b %Y", "%d %b %y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _USUAL_NAMES = (
     re.compile(r"^(date|datetime|timestamp)$|^(created|published|posted|submitted|sent(at|on)?$)"),
@@ -96,6 +98,9 @@ def _moment(text: str) -> Moment:
 
 @lru_cache(maxsize=4096)
 def _written_moment(text: str) -> Moment:
+    if _SHEET_DAYS.fullmatch(text):
+        since_1970 = round((as_number(text) - _SHEET_DAYS_TO_1970) * 86_400)
+        return since_1970, since_1970
     with suppress(BadRow):
         return parse_time(text) or (None, None)
     spelt = _SPELT_DATE.match(text)
