@@ -14,7 +14,7 @@ from biisca.research.corpora import Conversation, Corpus
 from biisca.text.pairs import PreparedPairs, Words, prepare_pairs
 from biisca.text.paper import split_tokens
 from biisca.text.tokens import Indices
-from biisca.training.splitting import _groups
+from biisca.training.splitting import linked_groups
 
 VALIDATION_SHARE = 0.1
 SARC_WORDS, TWITTER_WORDS = 20, 40
@@ -214,13 +214,13 @@ def _by_pair(pairs: list[Pair]) -> Indices:
 
 
 def _by_context(pairs: list[Pair]) -> Indices:
-    return _groups([pair.context_key for pair in pairs]).astype(np.int64)
+    return linked_groups([pair.context_key for pair in pairs]).astype(np.int64)
 
 
 def _by_conversation(pairs: list[Pair]) -> Indices:
     """Pairs that share a text, directly or through others, are one conversation."""
     replies = [pair.reply_key or pair.source for pair in pairs]
-    return _groups(replies, [pair.context_key for pair in pairs]).astype(np.int64)
+    return linked_groups(replies, [pair.context_key for pair in pairs]).astype(np.int64)
 
 
 def _hold_out(

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -38,6 +38,7 @@ class Schedule:
 
     epochs: int = 20
     patience: int = 5
+    stop_on: Literal["loss", "accuracy"] = "loss"  # which dev figure picks the best epoch
     batch_size: int = 2000
     learning_rate: float = 0.01
     pretrained_learning_rate: float | None = None  # for parameters under a module named `pretrained`
@@ -86,9 +87,16 @@ class _Position:
     reports: list[dict[str, Any]] = field(default_factory=list)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
-    def epochs_since_best(self) -> int:
-        losses = [report["dev_loss"] for report in self.reports]
-        return len(losses) - 1 - int(np.argmin(losses)) if losses else 0
+    def history(self) -> list[EpochReport]:
+        return [EpochReport(**report) for report in self.reports]
+
+    def epochs_since_best(self, schedule: Schedule) -> int:
+        return len(self.reports) - best_epoch(self.history(), schedule).epoch if self.reports else 0
+
+
+def best_epoch(reports: list[EpochReport], schedule: Schedule) -> EpochReport:
+    """The epoch whose weights a run keeps."""
+    return min(reports, key=lambda report: report.dev_loss if schedule.stop_on == "loss" else -report.dev_accuracy)
 
 
 def best_device() -> torch.device:
@@ -103,18 +111,18 @@ def fit(
     """Train a network whose first output is the logit, and leave it with its best epoch's weights."""
     run = _Run(network, train, schedule, watcher or Watcher())
     position = run.position
-    while len(position.reports) < schedule.epochs and position.epochs_since_best() < schedule.patience:
+    while len(position.reports) < schedule.epochs and position.epochs_since_best(schedule) < schedule.patience:
         epoch = len(position.reports)
         train_loss = run.train_epoch(epoch)
         logits = predict_logits(network, dev.pairs, half_precision=schedule.half_precision)
         report = _report(epoch + 1, train_loss, logits, dev)
         position.reports.append(asdict(report))
-        if position.epochs_since_best() == 0:
+        if position.epochs_since_best(schedule) == 0:
             position.best_weights = {name: value.clone() for name, value in network.state_dict().items()}
         run.save_if_due()
         run.watcher.on_epoch(report)
     network.load_state_dict(position.best_weights)
-    return [EpochReport(**report) for report in position.reports]
+    return position.history()
 
 
 def predict_logits(

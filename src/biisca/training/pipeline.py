@@ -15,7 +15,7 @@ from biisca.errors import BiiscaError
 from biisca.text.pairs import PreparedPairs, prepare_pairs
 from biisca.text.tokens import Indices
 from biisca.training.blueprint import Blueprint
-from biisca.training.loop import Examples, Watcher, best_device, fit
+from biisca.training.loop import Examples, Watcher, best_device, best_epoch, fit
 from biisca.training.packaging import package
 from biisca.training.paper import paper_blueprint
 from biisca.training.presets import accurate_blueprint, fast_blueprint
@@ -114,7 +114,7 @@ def train(
         blueprint.schedule,
         replace(watcher or Watcher(), checkpoint=checkpoint),
     )
-    best = min(reports, key=lambda report: report.dev_loss)
+    best = best_epoch(reports, blueprint.schedule)
     remark(f"Exporting and calibrating the weights of epoch {best.epoch}.")
     provenance = {"rows": len(train_pairs.labels), "schedule": asdict(blueprint.schedule), "best_epoch": asdict(best)}
     base_rate = float(everything.labels.mean())

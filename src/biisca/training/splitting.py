@@ -26,7 +26,7 @@ def split_rows(
         key if len(key) > _STOCK_PHRASE_LETTERS or not parent else ""
         for key, parent in zip(reply_keys, contexts, strict=True)
     ]
-    groups = _groups(links, [context_key(context) for context in contexts])
+    groups = linked_groups(links, [context_key(context) for context in contexts])
     sizes = np.stack([np.bincount(groups[labels == label], minlength=groups.max() + 1) for label in (False, True)], 1)
     wanted = np.clip(DEV_SHARE * sizes.sum(0), _FEWEST_DEV_ROWS, _MOST_DEV_ROWS)
     taken, chosen = np.zeros(2), []
@@ -40,7 +40,7 @@ def split_rows(
     return np.flatnonzero(~is_dev), np.flatnonzero(is_dev & [key not in in_training for key in reply_keys])
 
 
-def _groups(*key_columns: list[str]) -> NDArray[np.int32]:
+def linked_groups(*key_columns: list[str]) -> NDArray[np.int32]:
     """A number for each row, the same for rows that share a key, directly or through other rows."""
     count = len(key_columns[0])
     first_rows: dict[str, int] = {}
