@@ -51,7 +51,8 @@ def is_plainly_foreign(text: str, words: list[str]) -> bool:
 def _is_in_another_script(words: list[str]) -> bool:
     prose = "".join(word for word in words if not word.startswith(("http", "@")))
     # Normalising turns decorative 𝐛𝐨𝐥𝐝 and ｗｉｄｅ letters back into Latin ones.
-    letters = [letter for letter in unicodedata.normalize("NFKC", prose) if letter.isalpha()]
+    # Only letters go in, as a flood of combining marks would take quadratic time.
+    letters = unicodedata.normalize("NFKC", "".join(filter(str.isalpha, prose)))
     other = [letter for letter in letters if letter > "\u036f" and not "\u1d00" <= letter <= "\u1eff"]
     # Faces such as ಠ_ಠ and ¯\_(ツ)_/¯ borrow one letter or two among many signs.
     is_face = (len(set(other)) < 2 and len(other) < len(prose)) or 3 * len(other) < len(prose)

@@ -15,15 +15,19 @@ from biisca.training.loop import batch_tensors, predict_logits
 
 
 def export_graph(network: nn.Module, sample: EncodedPairs) -> bytes:
-    """Trace the network, which is left on the CPU, with any batch size and any lengths."""
+    """The graph of a model folder."""
+    axes = {name: {0: "pairs", 1: f"{name}_scores"} if name in ATTENTION else {0: "pairs"} for name in OUTPUTS}
+    return trace(network, sample, axes)
+
+
+def trace(network: nn.Module, sample: EncodedPairs, output_axes: dict[str, dict[int, str]]) -> bytes:
+    """Trace a network, which is left on the CPU, with any batch size and any lengths."""
     network.cpu().eval()
     inputs = batch_tensors(sample, np.arange(1), torch.device("cpu"))
     axes = {
         name: dict(enumerate(["pairs", f"{name}_tokens", f"{name}_pieces"][: ids.dim()]))
         for name, ids in zip(INPUTS, inputs, strict=True)
     }
-    axes |= {"logit": {0: "pairs"}, "features": {0: "pairs"}}
-    axes |= {name: {0: "pairs", 1: f"{name}_scores"} for name in ATTENTION}
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracer's doubts; `check_graph` settles them
@@ -32,8 +36,8 @@ def export_graph(network: nn.Module, sample: EncodedPairs) -> bytes:
             tuple(inputs),
             file,  # type: ignore[arg-type]
             input_names=INPUTS,
-            output_names=OUTPUTS,
-            dynamic_axes=axes,
+            output_names=list(output_axes),
+            dynamic_axes=axes | output_axes,
             opset_version=20,
             dynamo=False,  # only the tracer turns a packed sequence into an LSTM with lengths
         )
