@@ -35,8 +35,7 @@ def is_clean(service):
     return not any(service.scratch.glob("biisca-*"))
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
-def test_shutdown_finishes_what_was_accepted_and_nothing_is_logged(stop):
+def test_shutdown_finishes_what_was_accepted_and_nothing_is_logged():
     body = {"items": [{"reply": "What a lovely queue this is, SECRET. " * 9}] * 5000}
     with serving("--model", "fast", "--max-batch", 5000, "--max-queue", 5000) as service, ThreadPoolExecutor() as pool:
         httpx.post(f"{service.url}/SECRET?SECRET", trust_env=False)
@@ -45,7 +44,7 @@ def test_shutdown_finishes_what_was_accepted_and_nothing_is_logged(stop):
         wait_until(lambda: not is_clean(service))
         scoring = pool.submit(httpx.post, f"{service.url}/v1/score", json=body, timeout=60, trust_env=False)
         wait_until(lambda: service.metric("biisca_queue_pairs") or scoring.done())
-        service.process.send_signal(stop)
+        service.process.terminate()
 
         assert len(scoring.result().json()["results"]) == 5000
         with closing(upload):
@@ -66,11 +65,16 @@ def test_uploads_are_few_at_once_and_end_when_their_callers_leave(service):
     assert len(service.log.read_text().splitlines()) == 1
 
 
-def test_a_killed_service_leaves_no_upload_behind():
+@pytest.mark.parametrize("signals", [[signal.SIGKILL], [signal.SIGTERM, signal.SIGINT]], ids=["killed", "hurried"])
+def test_a_service_stopped_at_once_leaves_no_upload_and_no_traceback(signals):
     with serving("--model", "fast") as service, closing(start_upload(service, MANY_LINES)):
         wait_until(lambda: is_scoring_a_file(service))
-        service.process.kill()
+        for one in signals:
+            service.process.send_signal(one)
+            time.sleep(0.2)
+        service.process.wait(60)
         wait_until(lambda: is_clean(service))
+        assert len(service.log.read_text().splitlines()) == 1
 
 
 def test_a_port_in_use_is_one_line(service, run_biisca):

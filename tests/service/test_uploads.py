@@ -59,7 +59,7 @@ def test_a_workbook_comes_back_as_one_and_its_column_can_be_named(client):
     ("query", "content", "cause"),
     [
         ("", b"SECRET,it's SECRET\na,b\n", "The file has no reply column among […]. Name it with reply_column."),
-        ("?format=jsonl", b'{"reply": "a"}\nSECRET\n', "The file, line 2"),
+        ("", b'{"reply": "a"}\nSECRET\n', "The file, line 2"),
         ("?format=csv.gz", gzip.compress(THREAD.encode())[:-20], "cut short"),
         ("", b"", "empty"),
         ("?format=../SECRET", b"a", "format: String should match"),

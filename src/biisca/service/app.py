@@ -1,8 +1,5 @@
 """The service, as an ASGI application."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
@@ -25,17 +22,10 @@ def create_app(detector: Detector, access: Access, limits: Limits) -> FastAPI:
     """The API and its page over one detector."""
     metrics = Metrics()
     batcher = Batcher(detector, limits, metrics)
-
-    @asynccontextmanager
-    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
-        yield
-        batcher.close()
-
     app = FastAPI(
         title="biisca",
         summary="Tell whether a reply is sarcastic, given what it answers, and show why.",
         version=__version__,
-        lifespan=lifespan,
         docs_url=None,  # FastAPI's two pages load their scripts from elsewhere
         redoc_url=None,
         redirect_slashes=False,

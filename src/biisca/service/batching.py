@@ -77,10 +77,6 @@ class Batcher:
         with self._room_for(min(len(pairs) * EXPLANATION_COST, self._limits.max_queue)):
             return [await loop.run_in_executor(self._pool, self._explain, pair) for pair in pairs]
 
-    def close(self) -> None:
-        """Finish what was accepted, and end the threads."""
-        self._pool.shutdown()
-
     @contextmanager
     def _room_for(self, count: int) -> Iterator[None]:
         if self._accepted + count > self._limits.max_queue:
@@ -104,7 +100,8 @@ class Batcher:
         with self._filling_lock:
             if self._filling is parts:
                 self._filling = []
-        parts[0].answer.get_loop().call_soon_threadsafe(_deliver, parts, self._outcomes(parts))
+        if not all(part.answer.cancelled() for part in parts):
+            parts[0].answer.get_loop().call_soon_threadsafe(_deliver, parts, self._outcomes(parts))
 
     def _outcomes(self, parts: list[_Part]) -> list[list[Verdict] | Exception]:
         contexts, replies = zip(*(pair for part in parts for pair in part.pairs), strict=True)

@@ -55,8 +55,8 @@ class Gate:
             await self._serve(scope, receive, send_safely)
         except ClientDisconnect:
             return
-        except Exception as error:
-            refusal = error if isinstance(error, Refusal) else _logged(error)
+        except (Exception, asyncio.CancelledError) as error:
+            refusal = _refusal_for(error)
             if status is None:
                 await as_response(refusal)(scope, receive, send_safely)
         # The route's pattern, never the path: a caller could put any text there, and any number of them.
@@ -120,8 +120,12 @@ def _check_size(size: int, most_bytes: int) -> None:
         raise Refusal(413, f"The body is larger than {most_bytes / MEGABYTE:g} MB. Send less at a time.")
 
 
-def _logged(error: Exception) -> Refusal:
-    """Log where a fault happened. Its message is left out, since it may quote a user's text."""
+def _refusal_for(error: BaseException) -> Refusal:
+    """A fault is logged without its message, which may quote a user's text."""
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, asyncio.CancelledError):  # a second Ctrl-C
+        return Refusal(503, "The service was stopped. Send the request again.")
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         _log.error("The disk that holds temporary files is full.")
         return Refusal(507, DISK_FULL)

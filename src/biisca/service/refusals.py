@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-# The kinds for 413, 422, 429 and 500 are those of text-embeddings-inference.
+# The kinds for 413, 429 and 503 are those of text-embeddings-inference.
 _KINDS = {
     401: "unauthorised",
     403: "forbidden",
@@ -17,6 +17,7 @@ _KINDS = {
     408: "timeout",
     429: "overloaded",
     500: "backend",
+    503: "unhealthy",
     507: "backend",
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}

@@ -51,6 +51,7 @@ def run(app: FastAPI, listener: socket.socket, limits: Limits) -> None:
         proxy_headers=False,
         server_header=False,
         ws="none",
+        lifespan="off",
         timeout_keep_alive=75,  # longer than balancers keep a connection, so that they close first
         # All accepted work ends within this; only a client that never reads its answer is cut off.
         timeout_graceful_shutdown=int(2 * limits.upload_seconds),

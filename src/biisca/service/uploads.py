@@ -36,9 +36,9 @@ class FileOptions(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: str = Field(
-        "csv",
+        "auto",
         pattern=r"^[a-z0-9]{1,10}(\.(gz|bz2|zst|zstd))?$",
-        description="The ending of the file's name, such as `csv`, `xlsx` or `jsonl.gz`.",
+        description="The ending of the file's name, such as `csv`, `xlsx` or `jsonl.gz`. Plain text needs `txt`.",
         examples=["txt"],
     )
     output: Literal["csv", "tsv", "jsonl", "parquet", "xlsx"] | None = Field(
