@@ -38,7 +38,8 @@ class RoundedEmbedding(nn.Module):
             high = (codes / 16).floor()
             codes = torch.cat([high, codes - 16 * high], dim=2)
         blocks = (codes - self.middle).reshape(ids.shape[0], ids.shape[1], -1, self.block)
-        return (blocks * self.scales[ids].float()).flatten(2)
+        vectors: Tensor = blocks * self.scales[ids].float()
+        return vectors.flatten(2)
 
 
 def stored_embeddings(graph: bytes) -> Tensor:

@@ -13,7 +13,7 @@ class SubwordEmbedding(nn.Module):
 
     def __init__(self, table: Tensor, dropout: float) -> None:
         super().__init__()
-        self.pretrained = nn.Embedding(*table.shape, _weight=table)
+        self.pretrained = nn.Embedding(table.shape[0], table.shape[1], _weight=table)
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, ids: Tensor) -> Tensor:

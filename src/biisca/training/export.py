@@ -35,7 +35,7 @@ def trace(network: nn.Module, sample: EncodedPairs, output_axes: dict[str, dict[
             network,
             tuple(inputs),
             file,  # type: ignore[arg-type]
-            input_names=INPUTS,
+            input_names=list(INPUTS),
             output_names=list(output_axes),
             dynamic_axes=axes | output_axes,
             opset_version=20,
