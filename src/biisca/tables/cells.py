@@ -34,9 +34,9 @@ def cell_text(cell: Any) -> str:
         return cell
     if cell is None or cell != cell:
         return ""
-    if isinstance(cell, bool):
+    if cell is True or cell is False:
         return "true" if cell else "false"
-    return as_json(cell) if isinstance(cell, list | dict) else str(cell)
+    return as_json(cell) if isinstance(cell, (list, dict)) else str(cell)
 
 
 def parse_text(cell: Any) -> str:

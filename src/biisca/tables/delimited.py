@@ -19,7 +19,7 @@ from biisca.tables.sources import Source, is_undecoded
 
 _DELIMITERS = {",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars"}
 _NO_DELIMITER = "\udfff"  # no decoded text holds it, so in a table of one column a comma is text
-_SNIFFED_CHARACTERS = 2000
+_SNIFFED_CHARACTERS = 500  # the sniffer's time grows with the square of this
 _OWN_COLUMNS = {*RESULT_COLUMNS, FOUND_CONTEXT} - {"is_sarcastic"}
 
 
@@ -104,11 +104,12 @@ def _records(
 
     def feed() -> Iterator[str]:
         size = 0
-        while line := returned.popleft() if returned else next(lines, ""):
+        # Of the returned lines, only the last may start a row of several: any other would be read again and again.
+        while line := ("" if held else returned.popleft()) if returned else next(lines, ""):
             size = size + len(line) if held else len(line)
             held.append(line)
             if size > MAX_ROW_CHARACTERS:
-                raise csv.Error(ROW_TOO_LONG)
+                raise csv.Error
             yield line
 
     number = above + 1
@@ -122,15 +123,15 @@ def _records(
                 number += len(held)
                 held.clear()
             return
-        except csv.Error as error:
-            line = held[0]
+        except csv.Error:
+            line, is_long = held[0], sum(map(len, held)) > MAX_ROW_CHARACTERS
             returned.extendleft(reversed(held[1:]))
             held.clear()
             # A text that merely starts with a quotation, as typed by hand or in TSV that never quotes.
             if (delimiter == "\t" or line.count('"') % 2 == 0) and not is_undecoded(line):
                 yield number, line.rstrip("\r\n").split(delimiter)
             else:
-                on_bad_line(number, ROW_TOO_LONG if str(error) == ROW_TOO_LONG else "a quotation mark is never closed")
+                on_bad_line(number, "a quotation mark is never closed" + (f", or {ROW_TOO_LONG}" if is_long else ""))
             number += 1
 
 

@@ -1,8 +1,8 @@
 """One input, from its objects or rows to records."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from biisca.errors import BiiscaError
 from biisca.tables.cells import Row
@@ -10,7 +10,7 @@ from biisca.tables.columns import ROLES, RoleFinder, Roles, roles_named
 from biisca.tables.documents import Documents
 from biisca.tables.exports.known import recognise
 from biisca.tables.formats import open_documents
-from biisca.tables.limits import BadRow, OnBadLine
+from biisca.tables.limits import MAX_COLUMNS, BadRow, OnBadLine
 from biisca.tables.options import ReadOptions
 from biisca.tables.records import Record, fill
 from biisca.tables.sources import Source
@@ -40,8 +40,7 @@ class Input:
         if self._export:
             records = islice(self.records(self.on_bad_line), _SAMPLE_ROWS)
             sample = [record.row for record in records if record.row is not None]
-        # Where each object has keys of its own, these are only the columns seen so far.
-        self.columns = list(dict.fromkeys([*(self.documents.columns or ()), *(name for row in sample for name in row)]))
+        self.set_columns(dict.fromkeys(chain(self.documents.columns or (), *sample)))
         if not self.columns:
             raise BiiscaError(f"There are no rows in {source.name}.")
         self.roles = self._choose_roles(RoleFinder(source.name, self.columns, sample, options), required)
@@ -63,6 +62,12 @@ class Input:
     @property
     def has_fixed_columns(self) -> bool:
         return self.documents.columns is not None
+
+    def set_columns(self, columns: Collection[str]) -> None:
+        """Where each object has keys of its own, these are only the columns seen so far."""
+        if len(columns) > MAX_COLUMNS:
+            raise BiiscaError(f"{self.source.name} has more than {MAX_COLUMNS:,} columns. Is it a table?")
+        self.columns = list(columns)
 
     def describe(self) -> str:
         """What was chosen, for the user to check."""
@@ -108,8 +113,8 @@ class Input:
         sample, size = [], 0
         for _, document in islice(self.documents.read(self.on_bad_line), _SAMPLE_ROWS):
             sample.append(document)
-            size += len(str(document))
-            if size > _SAMPLE_CHARACTERS and len(sample) > 1:
+            size += len(str(document)) if len(sample) > 1 else 0  # the first may be a whole export
+            if size > _SAMPLE_CHARACTERS:
                 break
         return sample
 
@@ -130,7 +135,7 @@ def _rows_within(document: Row, options: ReadOptions) -> list[Row]:
     tables = [cell for cell in document.values() if isinstance(cell, list) and cell and isinstance(cell[0], dict)]
     tables = [rows for rows in tables if all(isinstance(row, dict) for row in rows)]
     replies = [cell for name, cell in document.items() if "reply" in roles_named([name], options)]
-    if any(isinstance(reply, str) for reply in replies):
+    if any(not isinstance(reply, dict | list) for reply in replies):
         return []
     if len(tables) == 1:
         return tables[0]

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import IO, Any
 
 from biisca.errors import BiiscaError
@@ -29,11 +30,11 @@ def open_json_lines(source: Source, _options: ReadOptions) -> Documents:
             except (ValueError, RecursionError) as error:
                 on_bad_line(number, _fault(error))
                 continue
-            for member in value if isinstance(value, list) and value else (value,):
-                if fault := _refusal(member, line, source):
-                    on_bad_line(number, fault)
-                else:
-                    yield number, member
+            members = value if isinstance(value, list) and value else (value,)
+            if fault := _refusal(members, line, source):
+                on_bad_line(number, fault)
+            else:
+                yield from zip(repeat(number), members)
 
     return Documents(f"JSON Lines, {source.encoding_name}", read)
 
@@ -48,7 +49,7 @@ def open_json(source: Source, _options: ReadOptions) -> Documents:
                 limit = MAX_ROW_CHARACTERS if character == "[" else MAX_DOCUMENT_CHARACTERS
                 for _ in scanner.entries("[]") if character == "[" else (None,):
                     number, value, written = scanner.value(limit)
-                    if fault := _refusal(value, written, source):
+                    if fault := _refusal((value,), written, source):
                         on_bad_line(number, fault)
                     else:
                         yield number, value
@@ -126,17 +127,17 @@ def _fault(error: Exception) -> str:
     return TOO_DEEP if isinstance(error, RecursionError) else "a number has too many digits"
 
 
-def _refusal(value: Any, written: str, source: Source) -> str | None:
-    if not isinstance(value, dict):
-        return "it is not a JSON object"
+def _refusal(values: Sequence[Any], written: str, source: Source) -> str | None:
+    for value in values:
+        if not isinstance(value, dict):
+            return "it is not a JSON object"
     if is_undecoded(written):
         return source.encoding_fault
     might_be_deep = len(written) > 2 * MAX_NESTING and written.count("{") + written.count("[") > MAX_NESTING
-    return TOO_DEEP if might_be_deep and _is_too_deep(value) else None
+    return TOO_DEEP if might_be_deep and _is_too_deep(values) else None
 
 
-def _is_too_deep(value: Row) -> bool:
-    level: list[Any] = [value]
+def _is_too_deep(level: Sequence[Any]) -> bool:
     for _ in range(MAX_NESTING):
         children = (child for parent in level for child in (parent.values() if isinstance(parent, dict) else parent))
         if not (level := [child for child in children if isinstance(child, dict | list)]):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 MAX_ROW_CHARACTERS = 10_000_000
 MAX_DOCUMENT_CHARACTERS = 250_000_000  # one JSON value that holds many rows, such as a Discord channel
 MAX_NESTING = 200
+MAX_COLUMNS = 16_000  # with the results, this still fits a sheet
 
 ROW_TOO_LONG = f"the row is longer than {MAX_ROW_CHARACTERS:,} characters"
 TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep"

@@ -1,6 +1,7 @@
 """Reading and writing Parquet, with each column's type kept."""
 
 import json
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
@@ -31,6 +32,7 @@ _INFERRED: dict[frozenset[Any], str] = {
     frozenset([date, datetime]): "TIMESTAMP",
     frozenset(["texts"]): "VARCHAR[]",
 }
+_DECIMAL = re.compile(r"DECIMAL\(\d+,\d+\)")  # as a JSON number, it would lose digits
 _READ = "FROM read_parquet($path, hive_partitioning = false)"
 
 
@@ -121,8 +123,8 @@ def _as_python(column: str, kind: str) -> str:
         return column
     if kind == "FLOAT":  # through its text, or 0.1 would read 0.10000000149
         return f"{column}::VARCHAR::DOUBLE"
-    return f"to_json({column})::VARCHAR" if _is_nested(kind) else f"{column}::VARCHAR"
+    return f"to_json({column}::{_DECIMAL.sub('VARCHAR', kind)})::VARCHAR" if _is_nested(kind) else f"{column}::VARCHAR"
 
 
 def _from_text(cell: str, kind: str) -> str:
-    return f"{cell}::JSON::{kind}" if _is_nested(kind) else f"{cell}::{kind}"
+    return f"{cell}::JSON::{_DECIMAL.sub('VARCHAR', kind)}::{kind}" if _is_nested(kind) else f"{cell}::{kind}"

@@ -96,10 +96,10 @@ class Table:
     @property
     def types(self) -> dict[str, str]:
         """The stored type of each column on which the inputs agree, for writing Parquet."""
-        kinds = {
-            name: {one.documents.types.get(name) for one in self._inputs if name in one.columns}
-            for name in self.columns
-        }
+        kinds: dict[str, set[str | None]] = {name: set() for name in self.columns}
+        for one in self._inputs:
+            for name in one.columns:
+                kinds[name].add(one.documents.types.get(name))
         return {name: kind for name, (kind, *others) in kinds.items() if kind and not others}
 
     @property
@@ -159,7 +159,8 @@ class Table:
                     finder.add_message(position, record, number)
                 if position % _ROWS_BETWEEN_REPORTS == 0:
                     progress("Reading", total, self.share_read)
-            one.columns = list(columns)
+                    one.set_columns(columns)
+            one.set_columns(columns)
             self._surveyed.append(position)
         self.total = total
 

@@ -30,7 +30,7 @@ def open_workbook(source: Source, options: ReadOptions) -> Documents:
 
     with _reading(source), source.as_file().open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
-        sheet = workbook.get_sheet_by_name(_choose_sheet(workbook, source, options))
+        sheet = workbook.get_sheet_by_name(_choose_sheet(workbook, source, options), load_merged_cells=False)
         above, header = _header(sheet, options)
     if not header:
         raise BiiscaError(f"The sheet {sheet.name!r} of {source.name} has no header. Put the names on top.")
@@ -38,7 +38,7 @@ def open_workbook(source: Source, options: ReadOptions) -> Documents:
 
     def read(_on_bad_line: OnBadLine) -> Iterator[tuple[int, Row]]:
         last_row = sheet.end[0] + 1 if sheet.end else 1
-        for number, cells in enumerate(islice(sheet.iter_rows(), above + 1, None), above + 2):
+        for number, cells in enumerate(islice(sheet.iter_rows(preserve_errors=True), above + 1, None), above + 2):
             if cells.count("") < len(cells):
                 source.share_read = number / last_row
                 yield number, dict(zip(names, map(_read_cell, cells), strict=False))
@@ -66,7 +66,7 @@ def _choose_sheet(workbook: Any, source: Source, options: ReadOptions) -> str:
         return options.sheet if options.sheet in names else matches[0]
     if len(names) == 1:
         return names[0]
-    headers = {name: _header(workbook.get_sheet_by_name(name), options)[1] for name in names}
+    headers = {name: _header(workbook.get_sheet_by_name(name, load_merged_cells=False), options)[1] for name in names}
     candidates = [name for name, header in headers.items() if "reply" in roles_named(header, options)]
     candidates = candidates or [name for name, header in headers.items() if header] or names
     if len(candidates) != 1:
@@ -87,7 +87,7 @@ def _header(sheet: Any, options: ReadOptions) -> tuple[int, list[str]]:
 def _read_cell(cell: Any) -> Any:
     if type(cell) is float and cell.is_integer() and abs(cell) < 2**53:  # a sheet has no integers of its own
         return int(cell)
-    return None if cell == "" else cell
+    return None if cell == "" else getattr(cell, "value", cell)  # an error such as #N/A has its text as its value
 
 
 def check_row_count(count: int) -> None:

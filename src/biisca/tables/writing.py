@@ -1,6 +1,5 @@
 """Writing rows in any output format."""
 
-import csv
 import json
 import os
 import sys
@@ -8,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
-from types import SimpleNamespace
 from typing import IO, Any
 
 from biisca.errors import BiiscaError
@@ -107,19 +105,24 @@ def _json_line(row: Row) -> str:
 
 
 def _delimited(columns: Sequence[str], batches: Iterable[Sequence[Row]], delimiter: str, guard: bool) -> Iterator[str]:
+    """RFC 4180 with plain line feeds. With those, `csv.writer` leaves a carriage return unquoted; it is also slower."""
     risky = FIRST_CHARACTERS if guard else frozenset()
 
-    def block(rows: Iterable[Iterable[Any]], quoting: Any = csv.QUOTE_MINIMAL) -> str:
-        lines: list[str] = []
-        # The writer quotes a carriage return only if lines end in one, so it is cut off afterwards.
-        writer = csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter, quoting=quoting)
-        writer.writerows(
-            [(guarded(cell) if cell[:1] in risky else cell) if type(cell) is str else cell_text(cell) for cell in cells]
-            for cells in rows
-        )
-        return "".join([f"{line[:-2]}\n" for line in lines])
+    def fields(cells: Iterable[Any]) -> list[str]:
+        texts = [
+            (guarded(cell) if cell[:1] in risky else cell) if type(cell) is str else cell_text(cell) for cell in cells
+        ]
+        return [
+            _quoted(text) if delimiter in text or '"' in text or "\n" in text or "\r" in text else text
+            for text in texts
+        ]
 
     # Quoting every name tells our reader that there is no guard to take off.
-    yield block([columns], csv.QUOTE_MINIMAL if guard else csv.QUOTE_ALL)
+    yield delimiter.join(fields(columns) if guard else map(_quoted, columns)) + "\n"
     for rows in batches:
-        yield block(map(row.get, columns) for row in rows)
+        lines = map(delimiter.join, zip(*(fields([row.get(name) for row in rows]) for name in columns), strict=True))
+        yield "".join([f"{line}\n" if line else '""\n' for line in lines])
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
