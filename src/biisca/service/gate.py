@@ -2,8 +2,6 @@
 
 import asyncio
 import errno
-import logging
-import traceback
 from functools import partial
 from time import perf_counter
 
@@ -12,6 +10,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from biisca.service.admission import admit
+from biisca.service.faults import log, without_message
 from biisca.service.metrics import Metrics
 from biisca.service.refusals import Refusal, as_response
 from biisca.service.settings import DISK_FULL, MEGABYTE, Access, Limits
@@ -24,7 +23,6 @@ _SAFE_HEADERS = [
     (b"x-content-type-options", b"nosniff"),
     (b"cache-control", b"no-store"),
 ]
-_log = logging.getLogger("biisca.service")
 
 
 class Gate:
@@ -121,13 +119,12 @@ def _check_size(size: int, most_bytes: int) -> None:
 
 
 def _refusal_for(error: BaseException) -> Refusal:
-    """A fault is logged without its message, which may quote a user's text."""
     if isinstance(error, Refusal):
         return error
     if isinstance(error, asyncio.CancelledError):  # a second Ctrl-C
         return Refusal(503, "The service was stopped. Send the request again.")
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        _log.error("The disk that holds temporary files is full.")
+        log.error("The disk that holds temporary files is full.")
         return Refusal(507, DISK_FULL)
-    _log.error("%s in:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    log.error(without_message(error))
     return Refusal(500, "The service failed. Its log says where.")

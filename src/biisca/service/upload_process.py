@@ -19,6 +19,7 @@ from typing import Any
 
 from biisca.detection.detector import Detector
 from biisca.errors import BiiscaError
+from biisca.service.faults import without_message
 from biisca.service.settings import DISK_FULL, MEGABYTE, Limits
 from biisca.tables.compression import DAMAGE, decompressing
 from biisca.tables.options import ReadOptions
@@ -75,13 +76,13 @@ def _outcome(job: Job) -> dict[str, Any]:
         return {"status": 422, "cause": _for_caller(str(error), job)}
     except _PastLimit as error:
         return {"status": 413, "cause": str(error)}
-    except Exception as error:
+    except BaseException as error:  # a panic in a reader that is written in Rust is no Exception
         code = getattr(error, "errno", None)
         if isinstance(error, MemoryError) or code == errno.EFBIG:
             return {"status": 413, "cause": TOO_LARGE}
         if code in (errno.ENOSPC, errno.EDQUOT):
             return {"status": 507, "cause": DISK_FULL}
-        return {"status": 422, "cause": f"The file cannot be read ({type(error).__name__}). Save it again as CSV."}
+        return {"status": 422, "cause": "The file cannot be read. Save it as CSV.", "fault": without_message(error)}
     counts = {name: getattr(summary, name) for name in ("scored", "flagged", "with_context")}
     return {"rows": summary.written, **counts}
 

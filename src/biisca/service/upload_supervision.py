@@ -12,6 +12,7 @@ from typing import Any
 from starlette.requests import ClientDisconnect, Request
 
 from biisca.service import upload_process
+from biisca.service.faults import log
 from biisca.service.refusals import Refusal
 from biisca.service.settings import KEY_VARIABLE
 from biisca.service.upload_process import TOO_LARGE, TOO_SLOW, Job
@@ -36,6 +37,8 @@ async def run_apart(job: Job, request: Request) -> dict[str, int]:
     if not finished:
         raise Refusal(413, TOO_SLOW.format(seconds))
     outcome = scoring.result()
+    if "fault" in outcome:
+        log.error(outcome["fault"])
     if "cause" in outcome:
         raise Refusal(outcome["status"], outcome["cause"])
     return outcome
@@ -58,6 +61,7 @@ async def _outcome(process: Process, job: Job) -> dict[str, Any]:
     assert process.stdin is not None and process.stdout is not None
     # The input stays open: when it closes, the process knows that the service has been killed.
     process.stdin.write(pickle.dumps(job))
-    line = await process.stdout.readline()
+    if line := await process.stdout.readline():
+        return dict(json.loads(line))
     # Native readers do not raise an error when they are refused memory: they abort.
-    return json.loads(line) if line else {"status": 413, "cause": TOO_LARGE}
+    return {"status": 413, "cause": TOO_LARGE, "fault": f"A file's process ended with status {await process.wait()}."}
