@@ -54,7 +54,7 @@ def _draw_settings(axes: Axes, results: Results) -> None:
 
 
 def _draw_curves(axes: Axes, results: Results, curves: list[str]) -> None:
-    ticks = set()
+    ticks: set[int] = set()
     for system in curves:
         sizes, names = zip(*results.curve(system), strict=True)
         scores = [results.figure("sarc-balanced", name, "accuracy") for name in names]

@@ -113,8 +113,8 @@ def sample_of(pairs: list[Pair], share: float, seed: int) -> list[Pair]:
     """That share of each class. With one seed, a smaller sample lies within a larger."""
     if share >= 1:
         return pairs
-    counts = np.ceil(share * np.bincount(labels_of(pairs), minlength=2)).astype(int)
-    return _undersampled(pairs, *counts, np.random.default_rng(seed))
+    sincere, sarcastic = np.ceil(share * np.bincount(labels_of(pairs), minlength=2)).astype(int)
+    return _undersampled(pairs, sincere, sarcastic, np.random.default_rng(seed))
 
 
 def _sarc_balanced(corpus: PairedCorpus, generator: Generator) -> Split:

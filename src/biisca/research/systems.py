@@ -66,7 +66,7 @@ SYSTEMS = {
         f"Hidden layer of {HIDDEN_UNITS} units", "readings", (_set_in("network", hidden_units=HIDDEN_UNITS),)
     ),
     "no-slang": System("No slang expansion", "readings", (_set_in("vectors", expand_slang=False),)),
-    "stop-on-loss": System("Early stopping on the loss", "readings", (_set(stop_on="loss"),)),
+    "stop-on-loss": System("Early stopping on the loss", "readings", (_set_in("schedule", stop_on="loss"),)),
     "pytorch-weights": System("PyTorch's initial weights", "readings", (_set(keras_weights=False),)),
     "unit-vectors": System("Vectors of length 1", "readings", (_UNIT_VECTORS,)),
 }

@@ -1,8 +1,6 @@
 """Training the `paper` preset, or its rival, only to measure it: no calibration and no export."""
 
-from contextlib import suppress
-from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +10,7 @@ from torch import nn
 from biisca.text.pairs import PreparedPairs
 from biisca.text.tokens import Tokeniser
 from biisca.training.fasttext import WordVectors
-from biisca.training.loop import EpochReport, Examples, Schedule, Watcher, fit, predict_logits
+from biisca.training.loop import EpochReport, Examples, fit, predict_logits
 from biisca.training.paper import PaperSettings, blueprint_on, start_as_keras
 from biisca.training.rival import Rival
 
@@ -57,25 +55,4 @@ def train_paper_network(
         Examples(blueprint.tokeniser.encode(pairs.contexts, pairs.replies), labels.astype(np.float32))
         for pairs, labels in (train, validation)
     )
-    train_with = fit if settings.stop_on == "loss" else _fit_by_accuracy
-    reports = train_with(network, train_examples, validation_examples, blueprint.schedule)
-    return Trained(blueprint.tokeniser, network, reports)
-
-
-def _fit_by_accuracy(network: nn.Module, train: Examples, dev: Examples, schedule: Schedule) -> list[EpochReport]:
-    """`fit`, but stopping on the dev accuracy."""
-    reports: list[EpochReport] = []
-    best_weights = {}
-
-    def on_epoch(report: EpochReport) -> None:
-        reports.append(report)
-        best = max(reports, key=lambda report: report.dev_accuracy)
-        if best is report:
-            best_weights.update(deepcopy(network.state_dict()))
-        if report.epoch - best.epoch >= schedule.patience:
-            raise StopIteration
-
-    with suppress(StopIteration):
-        fit(network, train, dev, replace(schedule, patience=schedule.epochs), Watcher(on_epoch=on_epoch))
-    network.load_state_dict(best_weights)
-    return reports
+    return Trained(blueprint.tokeniser, network, fit(network, train_examples, validation_examples, blueprint.schedule))

@@ -1,7 +1,6 @@
 """The preset `paper`: the network, preprocessing and training of the paper, to the letter."""
 
 from dataclasses import asdict, dataclass, field, replace
-from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +15,9 @@ from biisca.training.fasttext import VectorSettings, WordVectors, train_fasttext
 from biisca.training.loop import Schedule
 from biisca.training.network import BiIsca, LstmEncoder, NetworkSettings
 
+# The paper does not say what early stopping watches. The loss turns up epochs before the accuracy peaks.
+_SCHEDULE = Schedule(stop_on="accuracy")
+
 
 @dataclass(frozen=True)
 class PaperSettings:
@@ -23,19 +25,20 @@ class PaperSettings:
 
     vectors: VectorSettings = field(default_factory=VectorSettings)
     network: NetworkSettings = field(default_factory=NetworkSettings)
-    schedule: Schedule = field(default_factory=Schedule)
+    schedule: Schedule = _SCHEDULE
     # The vectors of words seen this often keep training; None freezes all. Only with trained vectors does the
     # network come near the paper's 1.12 million trainable parameters.
     trained_from_count: int | None = 1
     pad_left: bool = False
     unit_vectors: bool = False  # scale each row of the table to length 1 before training
     keras_weights: bool = True  # start as Keras would, whose defaults the paper's LeakyReLU has; else as PyTorch
-    stop_on: Literal["accuracy", "loss"] = "accuracy"  # of the validation pairs
 
 
 VARIANTS = {
     "reddit": PaperSettings(),
-    "twitter": PaperSettings(VectorSettings(window=5), NetworkSettings(fixed_length=40), Schedule(batch_size=500)),
+    "twitter": PaperSettings(
+        VectorSettings(window=5), NetworkSettings(fixed_length=40), replace(_SCHEDULE, batch_size=500)
+    ),
 }
 
 
