@@ -1,17 +1,18 @@
 import re
 
-import pandas as pd
 import pytest
 
 import biisca
 from benchmarks.tutorial import ROOT, run_tutorial
+from biisca.tables.reading import open_table
 
 
 def test_the_tutorials_commands_lead_from_an_export_to_an_adapted_report(tmp_path):
     printed = run_tutorial(tmp_path, model="fast")
     assert "Without the context" in printed["predict"]
     assert "Learnt from 182 rows, 53 of them sarcastic" in printed["adapt"]
-    assert len(pd.read_excel(tmp_path / "to-label.xlsx", engine="calamine")) == 100
+    with open_table(tmp_path / "to-label.xlsx") as table:
+        assert len(list(table.rows())) == 100
 
     adapted = biisca.load(tmp_path / "my-model")
     assert adapted.base_rate == pytest.approx(53 / 182)

@@ -19,7 +19,7 @@ from biisca.tables.columns import MODEL, PROBABILITY, STATUS, simplified
 from biisca.tables.options import ReadOptions
 from biisca.tables.reading import Paths, Remark, Table, open_table
 
-_BATCH_ROWS = 512  # few enough to be freed before the garbage collector takes an interest
+_BATCH_ROWS = 160  # few enough to be freed before the garbage collector takes an interest
 
 
 @dataclass(frozen=True)
