@@ -80,7 +80,7 @@ DISCORD = {
     "channel": {"name": "general"},
     "messages": [
         {"id": "1", "content": "Server is down", "author": {"name": "ann"}},
-        {"id": "2", "content": "", "author": {"name": "cy"}, "reference": None},
+        {"id": "2", "content": "", "author": None, "reference": {"type": "Forward", "messageId": "1"}},
         {"id": "3", "content": "Perfect", "author": {"name": "bo"}, "reference": {"messageId": "1"}},
     ],
 }

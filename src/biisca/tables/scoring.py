@@ -103,7 +103,7 @@ class _Run:
         """The rows with their results. The next batch always waits ready, so the model never does."""
         ahead = 0 if self._detector.threads == 1 else 2
         waiting: deque[_Batch] = deque()
-        self._progress("Scoring", 0, self._table.share_read and 0.0)
+        self._progress("Scoring", 0, None)
         pool = ThreadPoolExecutor(1)  # the detector spreads each batch over its own threads
         try:
             for records in self._batches():

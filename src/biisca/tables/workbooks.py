@@ -30,7 +30,7 @@ def open_workbook(source: Source, options: ReadOptions) -> Documents:
 
     with _reading(source), source.as_file().open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
-        sheet = workbook.get_sheet_by_name(_choose_sheet(workbook, source, options), load_merged_cells=False)
+        sheet: Any = workbook.get_sheet_by_name(_choose_sheet(workbook, source, options), load_merged_cells=False)
         above, header = _header(sheet, options)
     if not header:
         raise BiiscaError(f"The sheet {sheet.name!r} of {source.name} has no header. Put the names on top.")

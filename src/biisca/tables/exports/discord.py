@@ -14,6 +14,7 @@ def records(document: Row) -> Iterator[Record]:
     """A row for each message, with the names that an analyst groups by."""
     channel = document["channel"].get("name")
     for message in document["messages"]:
-        parent = (message.get("reference") or {}).get("messageId")
+        reference = message.get("reference") or {}
+        parent = None if reference.get("type") == "Forward" else reference.get("messageId")
         row = {**message, "channel": channel, "username": (message.get("author") or {}).get("name")}
         yield Record(row, parse_text(message["content"]), parse_key(message["id"]), parse_key(parent))
