@@ -14,7 +14,7 @@ from biisca.errors import BiiscaError
 from biisca.text.pairs import prepare_pairs
 from biisca.training.experiment import train_paper_network
 from biisca.training.fasttext import VectorSettings, WordVectors, train_fasttext
-from biisca.training.loop import Schedule
+from biisca.training.loop import Examples, Schedule, fit
 from biisca.training.packaging import package
 from biisca.training.paper import VARIANTS, PaperSettings, blueprint_on, paper_blueprint
 
@@ -79,11 +79,19 @@ def test_an_unknown_variant_and_wordless_texts_are_refused():
 def test_an_exported_pair_scores_the_same_beside_unseen_words(fasttext, trained_from_count):
     settings = replace(SMALL, trained_from_count=trained_from_count, unit_vectors=True)
     blueprint = blueprint_on(WordVectors.of(fasttext), settings, 0)
+    examples = Examples(blueprint.tokeniser.encode(PAIRS.contexts, PAIRS.replies), LABELS.astype(np.float32))
+    fit(blueprint.network, examples, examples, replace(blueprint.schedule, epochs=3))
     detector = Detector(package(blueprint, PAIRS, LABELS, base_rate=0.5, provenance={}))
     replies = ["love the kettle", "love the kettles", "love the antidisestablishmentarian"]
-    together = detector.read(replies).logits
-    np.testing.assert_allclose(together, [detector.read([reply]).logits[0] for reply in replies], atol=1e-5)
-    rows = blueprint.tokeniser.encode([[]] * 3, [reply.split() for reply in replies]).batch(np.arange(3))
+    readings = detector.read(replies, ["my kettle broke"] * 3)
+    together = readings.logits
+    assert readings.features.shape == (3, 4 * 18 * 64)
+    np.testing.assert_allclose(
+        together, [detector.read([reply], ["my kettle broke"]).logits[0] for reply in replies], atol=1e-5
+    )
+    rows = blueprint.tokeniser.encode([["my", "kettle", "broke"]] * 3, [reply.split() for reply in replies]).batch(
+        np.arange(3)
+    )
     np.testing.assert_allclose(together, blueprint.network(*map(torch.from_numpy, rows)).logit.detach(), atol=1e-4)
     assert len(set(together.round(4))) == 3
 

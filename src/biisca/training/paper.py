@@ -45,8 +45,9 @@ VARIANTS = {
 class FastTextEmbedding(nn.Module):
     """A token's vector is the mean of its rows in the table; padding's is zero."""
 
-    def __init__(self, table: Tensor, trained_rows: int) -> None:
+    def __init__(self, table: Tensor, trained_rows: int, length: int) -> None:
         super().__init__()
+        self.text_shape = (length, table.shape[1])
         self.trained = nn.Parameter(table[:trained_rows].clone(), requires_grad=trained_rows > 0)
         self.fixed: Tensor
         self.register_buffer("fixed", table[trained_rows:].clone(), persistent=False)  # no checkpoint needs it
@@ -58,7 +59,8 @@ class FastTextEmbedding(nn.Module):
         if self.trained.requires_grad:
             known = rows[..., :1]  # a known word has only this piece
             vectors = vectors + _sum_of_rows(self.trained, known.masked_fill(known >= count, -1))
-        return vectors / (rows >= 0).sum(2, keepdim=True).clamp(min=1)
+        means = vectors / (rows >= 0).sum(2, keepdim=True).clamp(min=1)
+        return means.reshape(-1, *self.text_shape)  # tells the export that n is fixed, and so the features' number
 
 
 def _sum_of_rows(table: Tensor, rows: Tensor) -> Tensor:
@@ -82,7 +84,7 @@ def blueprint_on(vectors: WordVectors, settings: PaperSettings, seed: int) -> Bl
     torch.manual_seed(seed)
     trained_rows = 0 if least is None else int((vectors.counts >= least).sum())
     table = torch.from_numpy(vectors.table)
-    embedding = FastTextEmbedding(functional.normalize(table) if settings.unit_vectors else table, trained_rows)
+    embedding = FastTextEmbedding(functional.normalize(table) if settings.unit_vectors else table, trained_rows, length)
     encoder = LstmEncoder(embedding, settings.vectors.size, settings.network.width, masked=False)
     network = BiIsca(encoder, settings.network)
     return Blueprint(
