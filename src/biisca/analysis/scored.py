@@ -58,17 +58,17 @@ def open_scored(paths: Paths, options: ReadOptions, remark: Remark) -> Iterator[
 
 def scored_batches(table: Table) -> Iterator[ScoredBatch]:
     """Every row that the filter keeps, of which there must be one."""
-    numbered = ((table.read, record) for record in table.records())
+    numbered = ((table.read, record.row or {}, record.reply, record.context) for record in table.records())
     probability, status, model = (_stored_name(table, column) for column in (PROBABILITY, STATUS, MODEL))
     is_empty = True
     while batch := list(islice(numbered, _BATCH_ROWS)):
         is_empty = False
-        numbers, rows = [number for number, _ in batch], [record.row or {} for _, record in batch]
+        numbers, rows, replies, contexts = map(list, zip(*batch, strict=True))
         yield ScoredBatch(
             numbers,
             rows,
-            [record.reply for _, record in batch],
-            [record.context for _, record in batch],
+            replies,
+            contexts,
             _probabilities(_texts(rows, probability), numbers, table.name),
             _texts(rows, status),
             _texts(rows, model),

@@ -1,6 +1,7 @@
 """All that a report says, gathered in one pass over the scored rows."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,9 +66,13 @@ def gather(paths: list[Path], options: ReportOptions, reading: ReadOptions, rema
     if given:
         check_given_model(given, tally.models)
     probabilities = np.concatenate(tally.probabilities)
-    sentiments = tally.sentiment.finish()
     timeline, timeline_note = tally.timeline(probabilities)
-    examples, reasons = highlighted(tally.confident.examples, [*(path.parent for path in paths), Path()], given)
+    with ThreadPoolExecutor(1) as pool:  # the model runs outside the interpreter's lock, beside VADER
+        explaining = pool.submit(
+            highlighted, tally.confident.examples, [*(path.parent for path in paths), Path()], given
+        )
+        sentiments = tally.sentiment.finish()
+        examples, reasons = explaining.result()
     return Findings(
         rows=len(probabilities),
         share=Share.of(probabilities),

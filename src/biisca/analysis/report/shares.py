@@ -1,6 +1,8 @@
 """Shares of rows flagged, overall and by group."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import count
 from math import sqrt
 
 import numpy as np
@@ -40,12 +42,11 @@ class Categories:
     """One column's values, each row's stored as a small number."""
 
     def __init__(self) -> None:
-        self._codes: dict[str, int] = {}
+        self._codes: defaultdict[str, int] = defaultdict(count().__next__)
         self._batches: list[NDArray[np.int32]] = []
 
     def add(self, cells: list[str]) -> None:
-        codes = self._codes
-        self._batches.append(np.array([codes.setdefault(cell, len(codes)) for cell in cells], np.int32))
+        self._batches.append(np.fromiter(map(self._codes.__getitem__, cells), np.int32, len(cells)))
 
     @property
     def values(self) -> list[str]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,7 +62,8 @@ class Times:
         return any(_EARLIEST < (seconds or 0) < _LATEST for moment in moments for seconds in moment)
 
     def add(self, batch: ScoredBatch) -> None:
-        self._seconds.append(np.array(list(map(_moment, batch.cells(self._column))), float))
+        moments = map(_moment, batch.cells(self._column))
+        self._seconds.append(np.array(list(chain.from_iterable(moments)), float).reshape(-1, 2))
 
     def timeline(self, probabilities: NDArray[np.float64]) -> Timeline:
         seconds = self._in_one_order()
