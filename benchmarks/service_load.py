@@ -80,11 +80,12 @@ async def memory_readings(service, seconds):
 
 
 def library_rate(detector, items):
+    """Pairs a second in one batch, and the seconds of CPU that each takes."""
     replies, contexts = ([item[field] for item in items] for field in ("reply", "context"))
     detector.probabilities(replies[:100], contexts[:100])
-    started = time.perf_counter()
+    started, cpu_started = time.perf_counter(), time.process_time()
     detector.probabilities(replies, contexts)
-    return len(items) / (time.perf_counter() - started)
+    return len(items) / (time.perf_counter() - started), (time.process_time() - cpu_started) / len(items)
 
 
 async def measure(service, items, options):
@@ -121,16 +122,19 @@ def main():
     parser.add_argument("--model", default="fast")
     parser.add_argument("--seconds", type=float, default=20, help="how long the steady load lasts")
     parser.add_argument("--clients", type=int, default=32)
-    parser.add_argument("--library-pairs", type=int, default=10_000, help="pairs on which the library is timed")
+    parser.add_argument(
+        "--pairs", type=int, default=10_000, help="the library scores these once, and clients repeat them"
+    )
     options = parser.parse_args()
 
-    items = read_items(options.data)
+    items = read_items(options.data)[: options.pairs]
     detector = biisca.load(options.model)
-    batch_rate = library_rate(detector, items[: options.library_pairs])
+    batch_rate, cpu_seconds = library_rate(detector, items)
     with serving("--model", options.model) as service:
         figures = uvloop.run(measure(service, items, options))
     figures |= {
         "library_pairs_per_second": round(batch_rate),
+        "library_cpu_ms_per_pair": round(cpu_seconds * 1000, 2),
         "share_of_library": round(figures["requests_per_second"] / batch_rate, 2),
     }
     for name, value in {"model": detector.label, **figures}.items():
