@@ -72,3 +72,14 @@ def test_the_command_compares_files_of_different_formats(run_biisca, tmp_path):
     printed = json.loads(run_biisca("audit", "train.csv", "test.jsonl", "--json", cwd=tmp_path).stdout)
     assert (printed["test_replies_in_train"], printed["test_contexts_in_train"]) == (0.5, 0)
     assert "50.0% of the test replies" in run_biisca("audit", "train.csv", "test.jsonl", cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize(
+    ("shared", "count", "warns"),
+    [("Thanks", 10, False), ("Thanks", 40, True), ("Nobody else would write this very sentence", 3, True)],
+)
+def test_a_few_shared_stock_phrases_are_no_leak(shared, count, warns):
+    test = labelled(*((None, shared if n < count else f"reply {n}", n % 2) for n in range(100)))
+    found = audit(labelled((None, shared, 1)), test)
+    assert found.test_replies_in_train == count / 100
+    assert bool(found.warnings()) == warns

@@ -11,8 +11,9 @@ from biisca.errors import BiiscaError
 from biisca.text.marks import is_marked, strip_marks
 from biisca.text.pairs import as_text
 
-# Unrelated people write "Thanks" alike, so that even a sound split shares a few replies in a hundred.
-LEAKING_SHARE = 0.05
+LEAKING_SHARE = 0.02
+# Unrelated people write "You dropped this" alike, so that a sound split of SARC shares one reply in twenty.
+_STOCK_PHRASE_LETTERS, _STOCK_PHRASE_SHARE = 25, 0.15
 _GIVEAWAY_ROWS = 20
 _GIVEAWAY_SHARE = 0.005
 _GIVEAWAY_ODDS = 50
@@ -51,6 +52,7 @@ class Audit:
     train_sarcastic_share: float
     test_sarcastic_share: float
     test_replies_in_train: float  # of the test rows with a reply, those whose reply is a training row's
+    test_long_replies_in_train: float  # the part of that share whose replies are too long to recur by chance
     test_contexts_in_train: float  # of the test rows with a context, those whose last turn is a training row's
     test_pairs_in_train: float
     conflicting_replies: int  # distinct replies that carry both labels, over both sets
@@ -59,16 +61,21 @@ class Audit:
 
     def warnings(self, test_name: str = "test") -> list[str]:
         """One line for each finding that makes scores on the test set look better than they are."""
-        shared = {"replies": self.test_replies_in_train, "contexts": self.test_contexts_in_train}
+        by_chance = min(self.test_replies_in_train - self.test_long_replies_in_train, _STOCK_PHRASE_SHARE)
+        shared = [("replies", self.test_replies_in_train, by_chance), ("contexts", self.test_contexts_in_train, 0)]
         return [
             f"{share:.1%} of the {test_name} {texts} also stand in the training set, so that a model gains by "
             "remembering them. Split by conversation."
-            for texts, share in shared.items()
-            if share >= LEAKING_SHARE
+            for texts, share, excused in shared
+            if share - excused >= LEAKING_SHARE
         ] + [
             f"{giveaway.text} gives the label away: it stands in {giveaway.sarcastic:,} sarcastic and "
             f"{giveaway.sincere:,} sincere replies. "
-            + ("biisca strips it; other tools may not." if giveaway.text == MARKS else "Remove it from the text.")
+            + (
+                "biisca strips it; other tools may not."
+                if giveaway.text == MARKS
+                else "Remove it if the corpus was gathered by it."
+            )
             for giveaway in self.giveaways
         ]
 
@@ -81,6 +88,7 @@ class Audit:
             "Training rows": f"{self.train_rows:,} ({self.train_sarcastic_share:.1%} sarcastic)",
             "Test rows": f"{self.test_rows:,} ({self.test_sarcastic_share:.1%} sarcastic)",
             "Test replies in training": f"{self.test_replies_in_train:.1%}",
+            "  without stock phrases": f"{self.test_long_replies_in_train:.1%}",
             "Test contexts in training": f"{self.test_contexts_in_train:.1%}",
             "Test pairs in training": f"{self.test_pairs_in_train:.1%}",
             "Replies with both labels": f"{self.conflicting_replies:,}",
@@ -98,12 +106,16 @@ def audit(train: Labelled, test: Labelled) -> Audit:
         raise BiiscaError(f"The {'test' if train_pairs else 'training'} set has no labelled rows to audit.")
     train_labels, test_labels = list(map(bool, train.labels)), list(map(bool, test.labels))
     labelled = [row for row in zip(train_pairs + test_pairs, train_labels + test_labels, strict=True) if row[0][1]]
+    train_replies, test_replies = {reply for _, reply in train_pairs}, [reply for _, reply in test_pairs if reply]
     return Audit(
         train_rows=len(train_pairs),
         test_rows=len(test_pairs),
         train_sarcastic_share=sum(train_labels) / len(train_labels),
         test_sarcastic_share=sum(test_labels) / len(test_labels),
-        test_replies_in_train=_share([reply for _, reply in test_pairs if reply], {reply for _, reply in train_pairs}),
+        test_replies_in_train=_share(test_replies, train_replies),
+        test_long_replies_in_train=_share(
+            test_replies, {key for key in train_replies if len(key) > _STOCK_PHRASE_LETTERS}
+        ),
         test_contexts_in_train=_share([turn for turn, _ in test_pairs if turn], {turn for turn, _ in train_pairs}),
         test_pairs_in_train=_share([pair for pair in test_pairs if pair[1]], set(train_pairs)),
         conflicting_replies=_conflicts((reply, label) for (_, reply), label in labelled),
