@@ -16,7 +16,7 @@ FILES = {
     "reddit": (_FIGLANG.format("reddit", "training"), _FIGLANG.format("reddit", "testing")),
 }
 _SARC_DEV = "sarc/dev.jsonl"  # where there is one, it joins the training file
-_LABELS = {0: False, 1: True, "NOT_SARCASM": False, "SARCASM": True}
+_LABELS = {0: False, 1: True, "0": False, "1": True, "NOT_SARCASM": False, "SARCASM": True}
 
 
 @dataclass(frozen=True, slots=True)
