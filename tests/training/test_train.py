@@ -43,6 +43,11 @@ def test_the_accurate_preset_trains_on_an_encoder_folder(tmp_path, family):
     assert detector.read(pairs.replies[3:4], pairs.contexts[3:4]).logits[0] == together[3]
 
 
+def test_a_paper_model_gives_features_for_a_users_head(tmp_path):
+    train(toy_pairs(100), tmp_path / "model", TrainingOptions("paper", epochs=1))
+    assert biisca.load(tmp_path / "model").read(["Great news"]).features.shape == (1, 4 * 18 * 64)
+
+
 class Killed(Exception):
     pass
 

@@ -4,6 +4,7 @@ import io
 import warnings
 
 import numpy as np
+import onnx
 import torch
 from numpy.typing import NDArray
 from torch import nn
@@ -12,12 +13,16 @@ from biisca.detection.graph import ATTENTION, INPUTS, OUTPUTS, Graph
 from biisca.errors import BiiscaError
 from biisca.text.tokens import EncodedPairs
 from biisca.training.loop import batch_tensors, predict_logits
+from biisca.training.network import BiIsca
 
 
-def export_graph(network: nn.Module, sample: EncodedPairs) -> bytes:
+def export_graph(network: BiIsca, sample: EncodedPairs) -> bytes:
     """The graph of a model folder."""
     axes = {name: {0: "pairs", 1: f"{name}_scores"} if name in ATTENTION else {0: "pairs"} for name in OUTPUTS}
-    return trace(network, sample, axes)
+    graph = onnx.load_from_string(trace(network, sample, axes))
+    # The tracer cannot tell the size of a flattened block, and a user's head must match it.
+    graph.graph.output[OUTPUTS.index("features")].type.tensor_type.shape.dim[1].dim_value = network.head.in_features
+    return graph.SerializeToString()
 
 
 def trace(network: nn.Module, sample: EncodedPairs, output_axes: dict[str, dict[int, str]]) -> bytes:
