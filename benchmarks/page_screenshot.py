@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.serving import serving
 from tests.browser import launch_chromium
 
-WIDTH = 1060
+WIDTH = 1100
 
 
 def main():

@@ -56,13 +56,14 @@ def test_shutdown_finishes_what_was_accepted_and_nothing_is_logged():
 
 
 def test_uploads_are_few_at_once_and_end_when_their_callers_leave(service):
+    logged = service.log.read_text()
     with closing(start_upload(service, MANY_LINES)), closing(start_upload(service, MANY_LINES)):
         wait_until(lambda: len(list(service.scratch.glob("biisca-upload-*"))) == 2)
         assert httpx.post(f"{service.url}/v1/score-file", content="reply\na", trust_env=False).status_code == 429
         finished = service.metric('biisca_requests_total{route="/v1/score-file",status="200"}')
     wait_until(lambda: is_clean(service))
     assert service.metric('biisca_requests_total{route="/v1/score-file",status="200"}') == finished
-    assert len(service.log.read_text().splitlines()) == 1
+    assert service.log.read_text() == logged
 
 
 @pytest.mark.parametrize("signals", [[signal.SIGKILL], [signal.SIGTERM, signal.SIGINT]], ids=["killed", "hurried"])

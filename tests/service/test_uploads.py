@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 
+import biisca
 from biisca.service import upload_process
 from biisca.service.settings import Limits
 
@@ -88,7 +89,7 @@ def test_a_file_that_unpacks_past_the_limit_gets_413(client_with):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces these limits")
 def test_a_small_file_that_stands_for_a_huge_one_gets_413(client_with):
-    client = client_with(max_upload_bytes=100_000)
+    client = client_with(detector=biisca.load("fast", threads=1), max_upload_bytes=100_000)
     corners = workbook({"A1": "reply", "A2": "Lovely.", "ALL100000": "far away"})  # 100 million cells
     assert client.post("/v1/score-file?format=xlsx", content=corners).status_code == 413
 

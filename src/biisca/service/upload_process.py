@@ -32,6 +32,7 @@ TOO_SLOW = "The file would take more than {:g} seconds to score. Use biisca scor
 # As multiples of the limit on an upload's size.
 _UNPACKED, _WRITTEN, _MEMORY = 10, 25, 50
 _LEAST_MEMORY = 1000 * MEGABYTE
+_THREAD_MEMORY = 100 * MEGABYTE  # its stack and its batch
 _SECONDS_BEFORE_FORECAST = 5
 
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
@@ -70,7 +71,7 @@ def _clean_up_after_kill(folder: Path) -> None:
 def _outcome(job: Job) -> dict[str, Any]:
     try:
         _unpack(job.source, job.limits.max_upload_bytes * _UNPACKED)
-        _restrain(job.limits.max_upload_bytes)
+        _restrain(job.limits.max_upload_bytes, job.detector.threads)
         summary = score_files([job.source], job.output, job.detector, job.options, progress=_forecasting(job.limits))
     except BiiscaError as error:
         return {"status": 422, "cause": _for_caller(str(error), job)}
@@ -108,7 +109,7 @@ def _unpack(source: Path, most_bytes: int) -> None:
     unpacked.replace(source)
 
 
-def _restrain(upload_bytes: int) -> None:
+def _restrain(upload_bytes: int, threads: int) -> None:
     """Bound the memory that this process may still take, and the size of any file that it writes."""
     if sys.platform != "linux":
         return
@@ -116,7 +117,7 @@ def _restrain(upload_bytes: int) -> None:
 
     in_use = int(Path("/proc/self/statm").read_bytes().split()[5]) * resource.getpagesize()
     bounds = {
-        resource.RLIMIT_DATA: in_use + max(upload_bytes * _MEMORY, _LEAST_MEMORY),
+        resource.RLIMIT_DATA: in_use + max(upload_bytes * _MEMORY, _LEAST_MEMORY) + threads * _THREAD_MEMORY,
         resource.RLIMIT_FSIZE: upload_bytes * _WRITTEN,
         resource.RLIMIT_CORE: 0,  # a core dump would keep the file's text
     }
