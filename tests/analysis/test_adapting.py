@@ -11,6 +11,7 @@ import biisca
 from biisca import BiiscaError, Detector
 from biisca.analysis.adapting import adapt, adapt_readings
 from biisca.analysis.head import fit_head
+from biisca.analysis.summaries import adaptation_text
 from biisca.detection.folder import write_model
 from biisca.detection.results import Readings
 
@@ -68,8 +69,23 @@ def test_labels_against_the_model_never_turn_it_upside_down(detector):
     assert adapt_readings(detector, readings, ~labels, np.arange(800)).model.calibration.slope > 0
 
 
-def test_copies_of_a_reply_do_not_flatter_the_figures(detector, pairs):
-    replies = list(pairs[0].dropna()[:40]) * 20
+def test_repeated_rows_do_not_make_a_lucky_head_look_sure(detector):
+    rows = np.tile(np.arange(40), 20)
+    for seed in (14, 15):
+        readings, labels = made_up_readings(40, seed, hidden_weight=0)
+        repeated = Readings(readings.logits[rows], readings.features[rows], ["ok"] * len(rows))
+        assert not adapt_readings(detector, repeated, labels[rows], rows).has_new_head
+
+
+def test_adapting_twice_says_that_the_figures_may_flatter(detector, pairs):
+    first = adapt(detector, *pairs)
+    second = adapt(Detector(first.model), *pairs)
+    assert "adapted before" in adaptation_text(second, 0) and "adapted before" not in adaptation_text(first, 0)
+
+
+@pytest.mark.parametrize("form", ["{reply}", "@user{copy} {reply} https://example.com/{copy}"])
+def test_copies_of_a_reply_do_not_flatter_the_figures(detector, pairs, form):
+    replies = [form.format(reply=reply, copy=copy) for copy in range(20) for reply in pairs[0].dropna()[:40]]
     coin_tosses = np.tile(np.random.default_rng(0).random(40) < 0.5, 20)
     assert adapt(detector, replies, None, coin_tosses).after["roc_auc"] < 0.75
 

@@ -81,11 +81,14 @@ def test_the_interval_is_wilsons(flagged, sincere):
         ([0.8, 0.05, -0.3, 0.04, None], {}),
         (["0,8", "０.２", "−0,3", "0", "n/a"], {}),
         ([5, 4, 1, 3, None], {}),
-        (["5 stars", "4 stars", "1 star", "3 stars", ""], {}),
+        (["5 Stars", "4 stars", "1 star", "3 stars", ""], {}),
         ([0.99, 0.6, 0.01, 0.5, None], {}),
         ([2, 1, -2, 0, None], {}),
         ([9, 7, 2, 5, None], {"sentiment_scale": (0, 10)}),
         ([1, 2, 5, 3, None], {"sentiment_scale": (5, 1)}),
+        (["joy", "joy", "anger", "calm", "N/A"], {"positive": ("joy",), "negative": ("anger",)}),
+        (["none", "none", "many", "few", "NA"], {"positive": ("None",), "negative": ("many",)}),
+        ([5, 4, 1, 3, *["NA"] * 9], {}),
         (["joy", "Love", "anger", "surprise", ""], {"positive": ("joy", "love"), "negative": ("anger",)}),
     ],
 )
@@ -126,7 +129,15 @@ def test_vader_reads_every_comment_or_says_that_it_estimates(findings_of, monkey
 @pytest.mark.parametrize(
     "written",
     [
-        *("%Y-%m-%d", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S UTC", "%Y%m%d", "%Y/%m/%d", "%d/%m/%Y %H:%M"),
+        *(
+            "%Y-%m-%d",
+            "%Y-%m-%dT%H:%M:%SZ",
+            "%Y-%m-%d %H:%M:%S UTC",
+            "%Y%m%d",
+            "%Y%m%d%H%M",
+            "%Y/%m/%d",
+            "%d/%m/%Y %H:%M",
+        ),
         *("%m/%d/%y %I:%M %p", "%d.%m.%Y", "%d-%b-%y", "%B %d, %Y", "%a %b %d %H:%M:%S +0000 %Y", 1, 1000),
     ],
 )
@@ -171,6 +182,24 @@ def test_dates_that_read_two_ways_are_never_guessed(findings_of):
     assert findings_of(dates, day_first=True).timeline.starts == [datetime(2025, 2, 1), datetime(2025, 2, 2)]
 
 
+def test_dates_from_a_day_first_and_a_month_first_source_are_not_read_as_one(findings_of):
+    found = findings_of({"date": ["13/02/2025", "14/02/2025", "03/02/2025", "02/13/2025", "02/03/2025"]})
+    assert found.timeline is None and "some rows" in found.timeline_note
+    assert findings_of({"date": ["13/02/2025", "02/13/2025"]}).timeline.shares == [Share(1, 2)]
+    one_slip = findings_of({"date": ["13/02/2025"] * 99 + ["12/02/2025", "02/13/2025"]}).timeline
+    assert (one_slip.starts, one_slip.undated) == ([datetime(2025, 2, 12), datetime(2025, 2, 13)], 1)
+
+
+def test_positive_comments_with_no_verdict_do_not_thin_the_share_flagged(tmp_path):
+    rows = ["a,positive,0.9,ok", "b,positive,0.1,ok", *["c,positive,,not_english"] * 8]
+    (tmp_path / "in.csv").write_text("\n".join(["reply,sentiment,sarcasm_probability,sarcasm_status", *rows]))
+    assert write_report(tmp_path / "in.csv", tmp_path / "report.html").sentiment.rows == (10, 0, 0)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "of the 2 positive comments with a verdict is probably sarcastic (50.0%)" in page
+    vader = gather([tmp_path / "in.csv"], ReportOptions(sentiment_column=""), ReadOptions(), silent)
+    assert "no verdict are left out: 8" in vader.sentiment_source
+
+
 def test_many_groups_are_cut_short_and_no_row_is_lost(findings_of):
     groups = findings_of({"user": [f"user {row % 100}" for row in range(330)]}, by=("user",)).groups["user"]
     assert [group.rows for group in groups] == [4] * 30 + [210]
@@ -186,7 +215,7 @@ def test_highlights_come_only_from_the_model_that_scored_the_file(detector, tmp_
         return sum(example.explanation is not None for example in found.examples), found.highlight_note
 
     assert highlights() == (10, "")
-    assert "scores differently" in highlights(ReadOptions(reply_column="topic"))[1]
+    assert "not the text" in highlights(ReadOptions(reply_column="topic", context_column=""))[1]
     shutil.move(tmp_path / "mine", tmp_path / "moved")
     write_model(replace(eager, calibration=Calibration(1.0, 4.001)), tmp_path / "mine")
     count, note = highlights()

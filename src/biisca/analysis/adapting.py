@@ -9,6 +9,7 @@ from scipy.special import expit
 from sklearn.model_selection import StratifiedGroupKFold
 from threadpoolctl import threadpool_limits
 
+from biisca.analysis.audit import text_key
 from biisca.analysis.head import Floats, Head, Labels, fit_head
 from biisca.analysis.metrics import checked_labels, measure
 from biisca.detection.calibration import Calibration, log_odds
@@ -16,7 +17,8 @@ from biisca.detection.detector import Detector
 from biisca.detection.folder import Model
 from biisca.detection.results import THRESHOLD, Readings
 from biisca.errors import BiiscaError
-from biisca.text.pairs import aligned, as_text
+from biisca.text.cleaning import normalise_word
+from biisca.text.pairs import aligned
 
 FOLDS = 5
 FEWEST_OF_A_CLASS = 5
@@ -45,6 +47,7 @@ class Adaptation:
     rows: int  # that were learnt from
     sarcastic: int
     no_verdict: int  # labelled rows that the model cannot read
+    was_adapted: bool  # whether the starting model had learnt from labels too, perhaps these
     has_new_head: bool  # if not, only the calibration and the base rate are new
     before: dict[str, float]  # at the detector's base rate
     after: dict[str, float]
@@ -61,10 +64,12 @@ def adapt(detector: Detector, replies: Any, contexts: Any, labels: ArrayLike) ->
     """Fit a detector's model to labelled pairs, which should be a random sample: their share is the new base rate."""
     replies, contexts = aligned(replies, contexts)
     truth = checked_labels(labels, len(replies))
-    _check_classes(truth)
-    # Copies of a reply stay in one fold, or the figures would reward remembering it.
+    _check_classes(truth, np.arange(len(truth)))
+    # Copies of a reply, as the model reads it, stay in one fold, or the figures would reward remembering it.
     first_rows: dict[str, int] = {}
-    groups = [first_rows.setdefault(as_text(reply).strip().casefold(), row) for row, reply in enumerate(replies)]
+    words = detector.prepare(replies, [None] * len(replies), trust_marks=False).replies
+    keys = (text_key(" ".join(map(normalise_word, reply))) for reply in words)
+    groups = [first_rows.setdefault(key, row) for row, key in enumerate(keys)]
     return adapt_readings(detector, detector.read(replies, contexts), truth, np.array(groups))
 
 
@@ -78,7 +83,7 @@ def adapt_readings(detector: Detector, readings: Readings, labels: Labels, group
     with threadpool_limits(1):  # on matrices this small, BLAS threads only get in one another's way
         recalibrated = _held_out_odds(old_odds, wide_features[:, :0], labels, groups)
         with_head = _held_out_odds(old_odds, wide_features, labels, groups)
-        has_new_head = _is_better(with_head, recalibrated, labels)
+        has_new_head = _is_better(with_head, recalibrated, labels, groups)
         head = fit_head(old_odds, wide_features if has_new_head else wide_features[:, :0], labels)
     model = _model_with(head, detector, labels)
     held_out = with_head if has_new_head else recalibrated
@@ -90,6 +95,7 @@ def adapt_readings(detector: Detector, readings: Readings, labels: Labels, group
         rows=len(labels),
         sarcastic=int(labels.sum()),
         no_verdict=int((~read).sum()),
+        was_adapted="adapted" in detector.model.provenance,
         has_new_head=has_new_head,
         before=before,
         after=after,
@@ -97,9 +103,12 @@ def adapt_readings(detector: Detector, readings: Readings, labels: Labels, group
     )
 
 
-def _check_classes(labels: Labels, groups: NDArray[np.int64] | None = None) -> None:
-    groups = np.arange(len(labels)) if groups is None else groups
-    sarcastic, sincere = len(set(groups[labels])), len(set(groups[~labels]))
+def _distinct_counts(labels: Labels, groups: NDArray[np.int64]) -> tuple[int, int]:
+    return len(set(groups[labels])), len(set(groups[~labels]))
+
+
+def _check_classes(labels: Labels, groups: NDArray[np.int64]) -> None:
+    sarcastic, sincere = _distinct_counts(labels, groups)
     if min(sarcastic, sincere) < FEWEST_OF_A_CLASS:
         advice = "Label more rows." if sincere else "Label the sincere rows too: a blank is skipped, not read as no."
         raise BiiscaError(
@@ -118,13 +127,15 @@ def _held_out_odds(old_odds: Floats, features: Floats, labels: Labels, groups: N
     return odds
 
 
-def _is_better(odds: Floats, rival_odds: Floats, labels: Labels) -> bool:
+def _is_better(odds: Floats, rival_odds: Floats, labels: Labels, groups: NDArray[np.int64]) -> bool:
     """Whether held-out log odds beat their rival's in log loss or ROC AUC; with few labels, clearly and in both."""
     signs = np.where(labels, -1, 1)
     gains = (np.logaddexp(0, signs * rival_odds) - np.logaddexp(0, signs * odds)).mean(0)
     ranks_better = _mean_figures(odds, labels)["roc_auc"] > _mean_figures(rival_odds, labels)["roc_auc"]
-    if min(labels.sum(), (~labels).sum()) < ENOUGH_OF_A_CLASS:
-        return bool(ranks_better and gains.mean() > 2 * gains.std() / np.sqrt(len(gains)))
+    # Copies of a reply are one piece of evidence, however many there are.
+    if min(_distinct_counts(labels, groups)) < ENOUGH_OF_A_CLASS:
+        standard_error = np.linalg.norm(np.bincount(groups, gains - gains.mean())) / len(gains)
+        return bool(ranks_better and gains.mean() > 2 * standard_error)
     return bool(ranks_better or gains.mean() > 0)
 
 

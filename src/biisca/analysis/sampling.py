@@ -4,12 +4,14 @@ The draw is uniform and its order random, so the labels' share estimates the bas
 halfway. The model's verdicts are left out, since a person who sees them tends to agree.
 """
 
+import os
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from biisca.analysis.lottery import Lottery
 from biisca.analysis.scored import ScoredBatch, open_scored, scored_batches
+from biisca.analysis.scorers import ColumnCheck, Scorers
 from biisca.errors import BiiscaError
 from biisca.outputs import check_output
 from biisca.tables.cells import Context, Row
@@ -35,7 +37,7 @@ class Drawn:
 
 def write_sample(
     scored: Paths,
-    output: Path,
+    output: str | os.PathLike[str],
     count: int = 300,
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
@@ -47,12 +49,16 @@ def write_sample(
     """Write `count` of the rows that the model judged. `skip` passes over those of an earlier draw with this seed."""
     if count < 1 or skip < 0 or seed < 0:
         raise BiiscaError("Draw at least one row, with a skip and a seed of 0 or more.")
+    paths, output = path_list(scored), Path(output)
     choose_format(output)
-    check_output(output, overwrite=overwrite, inputs=path_list(scored))
+    check_output(output, overwrite=overwrite, inputs=paths)
     lottery: Lottery[Row] = Lottery(skip + count, seed)
-    with open_scored(scored, options, remark) as table:
+    column_check = ColumnCheck()
+    with open_scored(paths, options, remark) as table:
         for batch in scored_batches(table):
             lottery.enter(batch.judged_by_model, partial(_to_label, batch))
+            column_check.add(batch)
+    column_check.finish(table, options, Scorers(paths))
     rows = lottery.winners()[skip:]
     if not rows:
         raise BiiscaError(

@@ -19,6 +19,7 @@ from biisca.tables.columns import MODEL, PROBABILITY, STATUS, simplified
 from biisca.tables.options import ReadOptions
 from biisca.tables.reading import Paths, Remark, Table, open_table
 
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})  # as R, pandas, SQL and spreadsheets write it
 _BATCH_ROWS = 160  # few enough to be freed before the garbage collector takes an interest
 
 
@@ -102,7 +103,7 @@ def _texts(rows: list[Row], column: str) -> list[str]:
 def _probabilities(texts: list[str], numbers: list[int], source: str) -> NDArray[np.float64]:
     values = np.array(list(map(as_number, texts)))
     for index in np.flatnonzero(~((values >= 0) & (values <= 1))):
-        if texts[index].casefold() not in ("", "na", "n/a", "nan", "null"):
+        if texts[index].casefold() not in MISSING:
             raise BiiscaError(
                 f"{source}, row {numbers[index]:,}: {PROBABILITY} is {texts[index][:40]!r}, "
                 "not a number from 0 to 1. Score the file again."

@@ -56,6 +56,11 @@ def adaptation_text(adaptation: "Adaptation", unlabelled: int) -> str:
     )
     if adaptation.sarcastic < _FEW_SARCASTIC:
         choice += f"\nWith {adaptation.sarcastic} sarcastic rows, all these figures are rough. Label more to firm them."
+    if adaptation.was_adapted:
+        choice += (
+            "\nThe starting model was adapted before. If it saw any of these rows, all these figures flatter it:"
+            "\nstart from a bundled model instead, with all your labels."
+        )
     figures = [
         (title, f"{adaptation.before[name]:.3f}", f"{adaptation.after[name]:.3f}") for name, title in TITLES.items()
     ]

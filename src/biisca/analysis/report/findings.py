@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from biisca.analysis.report.examples import Example, MostConfident, check_given_model, highlighted
+from biisca.analysis.report.examples import Example, MostConfident, highlighted
 from biisca.analysis.report.options import ReportOptions
-from biisca.analysis.report.sentiment import Sentiments, Totals, sentiment_reader
+from biisca.analysis.report.sentiment import POSITIVE, Sentiments, Totals, sentiment_reader
 from biisca.analysis.report.shares import Categories, Share
 from biisca.analysis.report.timeline import Timeline, Times, likely_columns
 from biisca.analysis.scored import ScoredBatch, open_scored, scored_batches
-from biisca.detection.detector import load
+from biisca.analysis.scorers import ColumnCheck, Scorers
 from biisca.detection.results import THRESHOLD
 from biisca.errors import BiiscaError
 from biisca.tables.options import ReadOptions
@@ -44,6 +44,7 @@ class Findings:
     statuses: Counter[str]
     models: list[str]
     sentiment: Totals
+    judged_positives: int  # a positive comment with no verdict could not have been flagged
     sentiment_source: str
     is_estimate: bool  # whether the sentiment's counts come from a sample
     groups: dict[str, list[Group]]
@@ -58,19 +59,17 @@ class Findings:
 
 def gather(paths: list[Path], options: ReportOptions, reading: ReadOptions, remark: Remark) -> Findings:
     """Read scored files and work out the figures."""
-    given = load(options.model) if options.model else None
+    scorers = Scorers(paths, options.model)
     with open_scored(paths, reading, remark) as table:
         tally = _Tally(table, options, reading)
         for batch in scored_batches(table):
             tally.add(batch)
-    if given:
-        check_given_model(given, tally.models)
+    scorers.check_given(tally.models)
+    tally.column_check.finish(table, reading, scorers)
     probabilities = np.concatenate(tally.probabilities)
     timeline, timeline_note = tally.timeline(probabilities)
     with ThreadPoolExecutor(1) as pool:  # the model runs outside the interpreter's lock, beside VADER
-        explaining = pool.submit(
-            highlighted, tally.confident.examples, [*(path.parent for path in paths), Path()], given
-        )
+        explaining = pool.submit(highlighted, tally.confident.rows, scorers)
         sentiments = tally.sentiment.finish()
         examples, reasons = explaining.result()
     return Findings(
@@ -79,6 +78,7 @@ def gather(paths: list[Path], options: ReportOptions, reading: ReadOptions, rema
         statuses=tally.statuses,
         models=[label for label, _ in tally.models.most_common() if label],
         sentiment=sentiments.totals(probabilities >= THRESHOLD),
+        judged_positives=sentiments.totals(probabilities >= THRESHOLD, ~np.isnan(probabilities)).rows[POSITIVE],
         sentiment_source=sentiments.source,
         is_estimate=sentiments.scale_up > 1,
         groups={column: _groups(cells, probabilities, sentiments) for column, cells in tally.by.items()},
@@ -105,6 +105,7 @@ class _Tally:
         self.by = {table.column(name): Categories() for name in options.by}
         self.sentiment = sentiment_reader(table, options)
         self.confident = MostConfident()
+        self.column_check = ColumnCheck()
         self._time_was_named = bool(reading.time_column)
         columns = [table.column(reading.time_column)] if reading.time_column else []
         if reading.time_column is None:
@@ -126,7 +127,7 @@ class _Tally:
                 shown.append((batch.numbers[index], batch.replies[index]))
         for column, cells in self.by.items():
             cells.add(batch.cells(column))
-        for part in (self.sentiment, self.confident, *self._times):
+        for part in (self.sentiment, self.confident, self.column_check, *self._times):
             part.add(batch)
 
     def timeline(self, probabilities: NDArray[np.float64]) -> tuple[Timeline | None, str]:

@@ -8,9 +8,10 @@ from markupsafe import Markup
 
 from biisca import __version__
 from biisca.analysis.report import charts, sentiment
-from biisca.analysis.report.examples import Example, Scorer
+from biisca.analysis.report.examples import Example
 from biisca.analysis.report.findings import Findings, gather
 from biisca.analysis.report.options import ReportOptions
+from biisca.analysis.scorers import Scorer
 from biisca.detection import explanation_layout as layout
 from biisca.detection.explanation_html import key_html, words_html
 from biisca.errors import BiiscaError

@@ -11,7 +11,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 from biisca.analysis.lottery import Lottery
 from biisca.analysis.report.options import ReportOptions
 from biisca.analysis.report.shares import Categories
-from biisca.analysis.scored import ScoredBatch, as_number
+from biisca.analysis.scored import MISSING, ScoredBatch, as_number
 from biisca.errors import BiiscaError
 from biisca.tables.columns import listed, simplified
 from biisca.tables.reading import Table
@@ -73,13 +73,14 @@ class OwnSentiment:
         self._cells.add(batch.cells(self._column))
 
     def finish(self) -> Sentiments:
-        values, rows = self._cells.values, self._cells.codes
-        numbers = np.array([as_number(value.removesuffix("stars").removesuffix("star")) for value in values])
+        named = {label.strip().casefold() for label in (*self._options.positive, *self._options.negative)}
+        missing, rows = MISSING - named, self._cells.codes
+        values = ["" if value.casefold() in missing else value for value in self._cells.values]
+        numbers = np.array([as_number(value.casefold().removesuffix("stars").removesuffix("star")) for value in values])
         is_number = np.isfinite(numbers)
         source = f"Sentiment is from the column “{self._column}”"
-        has_own_labels = self._options.positive or self._options.negative
         filled = int(np.array(list(map(bool, values)))[rows].sum())
-        if not has_own_labels and 2 * is_number[rows].sum() > filled:
+        if not named and 2 * is_number[rows].sum() > filled:
             low, high = self._options.sentiment_scale or self._evident_scale(numbers[is_number])
             self._check_scale(low, high, numbers[is_number])
             codes = _from_numbers((2 * numbers - low - high) / (high - low))
@@ -165,6 +166,8 @@ class VaderSentiment:
         for row, text in drawn:
             compounds[row] = analyser.polarity_scores(_few_emoji(text, analyser))["compound"]
         source = "Sentiment is from VADER, a word-list method that takes words at face value."
+        if self._lottery.entered < self._rows:
+            source += f" Rows with no verdict are left out: {self._rows - self._lottery.entered:,}."
         if len(drawn) == self._lottery.entered:
             return Sentiments(_from_numbers(compounds), source)
         source += f" It read a random sample of {len(drawn):,} comments, so these counts are estimates."

@@ -28,6 +28,7 @@ _USUAL_NAMES = (
     re.compile(r"^date|(date|time|timestamp)$"),
 )
 _UNITS = {"hour": "h", "day": "D", "week": "W", "month": "M", "year": "Y"}
+_SHARE_OF_TYPING_ERRORS = 0.02  # more dates than this against the others' order mean that two sources are mixed
 _MOST_PERIODS = 60
 _ROWS_A_PERIOD = 20
 _TO_MONDAY = np.timedelta64(4, "D")  # NumPy's weeks start on a Thursday
@@ -79,15 +80,23 @@ class Times:
 
     def _in_one_order(self) -> NDArray[np.float64]:
         day_first, month_first = np.concatenate(self._seconds).T
-        lead = int(np.isfinite(day_first).sum() - np.isfinite(month_first).sum())
-        if self._day_first is None and not lead and not np.array_equal(day_first, month_first, equal_nan=True):
-            raise BiiscaError(f"The dates in {self._column!r} can be read two ways. Pass --day-first or --month-first.")
-        return np.asarray(day_first if (lead > 0 if self._day_first is None else self._day_first) else month_first)
+        by_day, by_month = np.isfinite(day_first), np.isfinite(month_first)
+        if self._day_first is not None:
+            return np.asarray(day_first if self._day_first else month_first)
+        if (day_first == month_first)[by_day & by_month].all():  # no row depends on the order
+            return np.asarray(np.where(by_day, day_first, month_first))
+        for_day, for_month = int((by_day & ~by_month).sum()), int((by_month & ~by_day).sum())
+        if min(for_day, for_month) >= _SHARE_OF_TYPING_ERRORS * max(for_day, for_month):
+            fault = "put the day first in some rows and the month in others" if for_day else "can be read two ways"
+            raise BiiscaError(f"The dates in {self._column!r} {fault}. Pass --day-first or --month-first.")
+        return np.asarray(day_first if for_day > for_month else month_first)
 
 
 def _moment(text: str) -> Moment:
     """Seconds since 1970, in UTC where the time has a zone. The two usual forms take the short way."""
     try:
+        if len(text) == 12 and text.startswith("20") and text.isdigit():  # 202503311705, not milliseconds in 1976
+            text = f"{text[:8]}T{text[8:]}"
         if len(text) > 8 and text[:9].isdigit():
             seconds = float(text) / (1000 if float(text) > _LATEST else 1)
         else:
