@@ -17,6 +17,8 @@ from biisca.research.records import Workspace
 from biisca.research.running import make_vectors, perform
 
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# Otherwise glibc hands each step's large arrays back to the kernel, and the next step faults them in again.
+_KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 31)}
 _SKIP_GRAM_COST = 2
 
 
@@ -79,7 +81,7 @@ def _tasks(runs: list[Run], workspace: Workspace) -> list[_Task]:
 def _workers(count: int) -> Iterator[ProcessPoolExecutor]:
     # The numerical libraries read these when a worker imports them, which is before any code of ours runs there.
     environment, others = dict(os.environ), set(multiprocessing.active_children())
-    os.environ.update(_ONE_THREAD)
+    os.environ.update(_ONE_THREAD | _KEEP_MEMORY)
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), initializer=_follow_parent)
     try:
         yield pool

@@ -13,10 +13,11 @@ from biisca.text.paper import PaperTokeniser
 from biisca.training.blueprint import Blueprint
 from biisca.training.fasttext import VectorSettings, WordVectors, train_fasttext
 from biisca.training.loop import Schedule
-from biisca.training.network import BiIsca, LstmEncoder, NetworkSettings
+from biisca.training.network import BiIsca, LstmEncoder, NetworkSettings, Output
 
 # The paper does not say what early stopping watches. The loss turns up epochs before the accuracy peaks.
 _SCHEDULE = Schedule(stop_on="accuracy")
+_SHARD_TOKENS = 5000
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,18 @@ def _sum_of_rows(table: Tensor, rows: Tensor) -> Tensor:
     return (functional.embedding(rows.clamp(min=0), table) * (rows >= 0).unsqueeze(3)).sum(2)
 
 
+class ShardedBiIsca(BiIsca):
+    """The same network. On a CPU it trains on the paper's large batches a part at a time, which stays in the cache."""
+
+    def forward(self, context_ids: Tensor, reply_ids: Tensor) -> Output:
+        forward = super().forward
+        if not self.training or context_ids.is_cuda:
+            return forward(context_ids, reply_ids)
+        size = max(_SHARD_TOKENS // context_ids.shape[1], 1)
+        parts = map(forward, context_ids.split(size), reply_ids.split(size))
+        return Output(*map(torch.cat, zip(*parts, strict=True)))
+
+
 def paper_blueprint(train: PreparedPairs, *, variant: str = "reddit", seed: int = 0) -> Blueprint:
     """Train FastText on the training texts, and set the paper's network on its vectors."""
     if variant not in VARIANTS:
@@ -86,7 +99,7 @@ def blueprint_on(vectors: WordVectors, settings: PaperSettings, seed: int) -> Bl
     table = torch.from_numpy(vectors.table)
     embedding = FastTextEmbedding(functional.normalize(table) if settings.unit_vectors else table, trained_rows, length)
     encoder = LstmEncoder(embedding, settings.vectors.size, settings.network.width, masked=False)
-    network = BiIsca(encoder, settings.network)
+    network = ShardedBiIsca(encoder, settings.network)
     return Blueprint(
         PaperTokeniser(
             vectors.words,
