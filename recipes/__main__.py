@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("--teacher", default="FacebookAI/roberta-large")
     parser.add_argument("--generator", default="openai-community/gpt2")
     parser.add_argument("--encoder", default=DEFAULT_ENCODER)
-    parser.add_argument("--generated", type=int, default=1_250_000, help="how many pairs the generator writes")
+    parser.add_argument("--generated", type=int, default=1_000_000, help="how many pairs the generator writes")
     parser.add_argument("--output", type=Path, help="by default, the bundled model's own folder")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)

@@ -65,7 +65,8 @@ class Generator:
             longest = max(map(len, batch))
             ids = torch.tensor([sequence + [-100] * (longest - len(sequence)) for sequence in batch]).to(self.device)
             with torch.autocast(self.device.type, torch.bfloat16, enabled=self.device.type == "cuda"):
-                logits = self.model(ids[:, :-1].clamp(min=0), use_cache=False).logits
+                states = self.model.transformer(ids[:, :-1].clamp(min=0), use_cache=False).last_hidden_state
+                logits = functional.linear(states, self._output_table())
                 loss = functional.cross_entropy(logits.flatten(0, 1), ids[:, 1:].flatten())
             loss.backward()
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
@@ -114,8 +115,7 @@ class Generator:
         unfinished = torch.arange(len(tokens), device=self.device)
         ended = torch.zeros_like(tokens, dtype=torch.bool)
         cache = DynamicCache()
-        # GPT-2's logits lie near -100, where bfloat16 is too coarse; centring the table moves them near 0.
-        table = self.model.lm_head.weight - self.model.lm_head.weight.mean(0)
+        table = self._output_table()
         for position in range(_PAIR_TOKENS):
             output = self.model.transformer(tokens.unsqueeze(1), cache, use_cache=True)
             logits = functional.linear(output.last_hidden_state[:, 0] / _TEMPERATURE, table)
@@ -130,3 +130,7 @@ class Generator:
                 cache.batch_select_indices(going)
                 tokens, unfinished, ended = tokens[going], unfinished[going], ended[going]
         return written
+
+    def _output_table(self) -> Tensor:
+        """GPT-2's logits lie near -100, where bfloat16 is too coarse. A centred table moves them all to near 0."""
+        return self.model.lm_head.weight - self.model.lm_head.weight.mean(0)

@@ -23,8 +23,10 @@ STAGES = ((72, 18_432, 0.8), (56, 12_288, 0.5), (46, 8_704, 0.7), (36, 6_144, 1.
 
 
 def distil_fast(workshop: Workshop, blueprint: Blueprint, name: str = "fast") -> None:
-    schedule = replace(blueprint.schedule, epochs=4, batch_size=1024, learning_rate=5e-3, pretrained_learning_rate=5e-3)
-    examples = as_examples(blueprint.tokeniser, workshop.rows("transfer"))
+    schedule = replace(blueprint.schedule, epochs=4, batch_size=1024, learning_rate=5e-3, pretrained_learning_rate=3e-3)
+    # Two texts that meet only through Bi-ISCA's attention need far more examples of a clash than a transformer does.
+    contrasts = by_source(workshop.rows("train"))["contrast"]
+    examples = as_examples(blueprint.tokeniser, workshop.rows("transfer") + 6 * contrasts)
     workshop.train(name, blueprint.network, blueprint.tokeniser, examples, schedule)
 
 

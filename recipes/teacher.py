@@ -17,7 +17,13 @@ from recipes.mix import emphasised, weight, with_dropped_contexts, without_repea
 from recipes.workshop import Workshop, as_examples, encoded, labels_of, logits_of
 
 _SCHEDULE = Schedule(
-    epochs=2, batch_size=192, learning_rate=1e-4, pretrained_learning_rate=2.2e-5, half_precision=True, **FINE_TUNING
+    epochs=2,
+    batch_size=192,
+    learning_rate=1e-4,
+    pretrained_learning_rate=2.2e-5,
+    stop_on="accuracy",
+    half_precision=True,
+    **FINE_TUNING,
 )
 _SHARE_OF_LABEL = 0.3  # in a labelled row's target; the rest is the teacher's
 
@@ -42,6 +48,8 @@ def label_transfer_set(workshop: Workshop, encoder: str) -> None:
     network.to(best_device())
     dev = by_source(workshop.rows("dev"))["sarc"]
     calibration = fit_calibration(logits_of(network, encoded(tokeniser, dev)), labels_of(dev))
+    if calibration.slope < 0.01:  # large encoders now and then collapse to a constant
+        raise SystemExit(f"The teacher learnt nothing. Delete {workshop.weights('teacher')} and lower its rate.")
     train = workshop.rows("train")
     rows = train + workshop.rows("variations") + with_dropped_contexts(workshop.rows("generated"), random.Random(1))
     opinions = calibration.probabilities(logits_of(network, encoded(tokeniser, rows)), 0.5)

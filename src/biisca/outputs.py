@@ -36,6 +36,11 @@ def replacing(path: Path) -> Iterator[Path]:
                 wanted = "folder" if draft.is_dir() else "file"
                 raise BiiscaError(f"{path} exists and is not a {wanted}. Choose another output.")
             shutil.copymode(path, draft)  # a private file stays private
+        aside = Path(scratch, f"{path.name}.replaced")  # a folder cannot be replaced in one step
+        try:
             if path.is_dir():
-                path.rename(Path(scratch, f"{path.name}.replaced"))
-        draft.replace(path)
+                path.rename(aside)
+            draft.replace(path)
+        finally:
+            if aside.exists() and not path.exists():
+                aside.rename(path)

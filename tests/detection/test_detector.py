@@ -1,3 +1,4 @@
+import os
 import pickle
 import random
 import subprocess
@@ -126,6 +127,13 @@ def test_a_pickled_detector_keeps_its_settings():
     detector = biisca.load("fast", base_rate=0.4)
     copy = pickle.loads(pickle.dumps(detector))
     assert (copy.label, copy.predict("Great.")) == (detector.label, detector.predict("Great."))
+
+
+def test_scoring_leaves_nothing_behind(tmp_path, run_biisca):
+    """ONNX Runtime's telemetry would store an identifier here."""
+    environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "TMPDIR": str(tmp_path), "LC_ALL": "C"}
+    assert run_biisca("predict", "Café, great 🙃", "--model", "fast", env=environment).returncode == 0
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,10 @@ def status_and_words(reply, **options):
         "Great job #Sarcasm #mondays",
         "Great job!#sarcasm",
         "/s",
+        "Great 👍/s",
+        "Great👍#sarcasm",
+        "Great job \\/s",
+        "Great job /s Edit: typo",
     ],
 )
 def test_an_authors_mark_is_found_and_stripped(reply):
@@ -61,6 +65,8 @@ def test_an_authors_mark_is_found_and_stripped(reply):
         "See https://example.org/?#sarcasm",
         "You forgot the /s at the end",
         "Which one/s?",
+        "We get 300 requests /s",
+        "It costs 2$/s",
         "Try /r/sarcasm",
         "It costs <s>ten</s>",
         "#sarcasmfree zone",
@@ -71,7 +77,23 @@ def test_what_only_looks_like_a_mark_is_not_one(reply):
     assert status_and_words(reply)[0] == "ok"
 
 
-@pytest.mark.parametrize("reply", [None, float("nan"), "", " \n\t", "\u200b", "[deleted]", " [removed] ", "> theirs"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        None,
+        float("nan"),
+        "",
+        " \n\t",
+        "\u200b",
+        "[deleted]",
+        " [removed] ",
+        "> theirs",
+        "[ Removed by Reddit ]",
+        "[Deleted]",
+        "&amp;#x200B;",
+        "&nbsp;",
+    ],
+)
 def test_a_reply_with_no_words_of_its_own_is_empty(reply):
     assert status_and_words(reply) == ("empty", "")
 
@@ -84,12 +106,17 @@ def test_a_reply_with_no_words_of_its_own_is_empty(reply):
         ("Thanks.\n\nOn Tue, 3 Mar 2026, Sam <s@example.org> wrote:\n> Sorry\n> again", "Thanks."),
         ("On 3 March, Sam wrote:\r\n> Sorry\r\nNo need.", "No need."),
         ("Thanks.\n-----Original Message-----\nFrom: Sam\nSorry", "Thanks."),
-        ("Thanks.\r\n\r\nFrom: Sam\r\nSent: Monday\r\n\r\nSorry", "Thanks."),
+        ("Thanks.\r\n\r\nFrom: Sam\r\nSent: Monday\r\nTo: Kim\r\n\r\nSorry", "Thanks."),
         (">_< oh no", ">_< oh no"),
         (">5 hours of waiting", ">5 hours of waiting"),
         ("cats > dogs", "cats > dogs"),
         ("@air @rail thanks @sam", "thanks @sam"),
         ("@air", "@air"),
+        ("@ home at last", "@ home at last"),
+        ("@bob,great job", "@bob,great job"),
+        ("From: Leeds\nDate: Monday\nLate again", "From: Leeds Date: Monday Late again"),
+        ("On 3 May my bank\nwrote:\nno", "On 3 May my bank wrote: no"),
+        ("Fine.\nOn 3 May at 9:15, Sam <\ns@example.org> wrote:\nSorry", "Fine."),
         ("I don ’ t mind", "I don’t mind"),
     ],
 )
@@ -118,6 +145,7 @@ def test_another_language_gets_no_verdict(reply):
     "reply",
     [
         "De La Soul",
+        "Los Angeles, Las Vegas, El Paso",
         "c'est la vie, I guess",
         "¯\\_(ツ)_/¯",
         "ಠ_ಠ",
@@ -153,8 +181,9 @@ def test_words_are_spelt_alike_on_every_platform(word, normal):
     assert normalise_word(word) == normal
 
 
-def test_a_context_is_its_last_turns_that_say_anything():
-    turns = ["one", "two 2", None, "three", "[deleted]"]
+def test_a_context_is_its_last_turns():
+    turns = ["one", "two 2", None, "three", ""]
+    assert context_words([*turns, "[deleted]"], 1) == []
     assert context_words(turns, 1) == ["three"]
     assert context_words(turns, 2) == ["two", "2", "three"]
 

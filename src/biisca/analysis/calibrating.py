@@ -17,7 +17,9 @@ def fit_calibration(logits: NDArray[np.float64], labels: NDArray[np.bool_]) -> C
     def loss_and_gradient(line: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         odds = line[0] * logits + line[1]
         errors = expit(odds) - targets
-        return float(np.mean(np.logaddexp(0, odds) - targets * odds)), np.array([np.mean(errors * logits), errors.mean()])
+        return float(np.mean(np.logaddexp(0, odds) - targets * odds)), np.array(
+            [np.mean(errors * logits), errors.mean()]
+        )
 
     # A negative slope would turn the model's ranking, and its explanations, upside down.
     slope, intercept = minimize(loss_and_gradient, [1.0, 0.0], jac=True, bounds=[(1e-3, None), (None, None)]).x

@@ -4,7 +4,6 @@ import os
 import signal
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -28,8 +27,7 @@ COMMANDS = (
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _name in COMMANDS:
-    if find_spec(f"biisca.cli.{_name}"):
-        app.command()(getattr(import_module(f"biisca.cli.{_name}"), _name))
+    app.command()(getattr(import_module(f"biisca.cli.{_name}"), _name))
 
 
 @app.callback(invoke_without_command=True)
@@ -45,8 +43,10 @@ def _overview(
 
 def main() -> None:
     """Run a command, and turn a user's mistake into one line."""
-    for stream in (sys.stdout, sys.stderr):
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115 - None if the caller closed it
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+        setattr(sys, name, stream)
     # A polite kill cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
-ModelOption = Annotated[str, typer.Option("--model", metavar="NAME_OR_FOLDER", help="accurate, fast or a model folder.")]
+ModelOption = Annotated[
+    str, typer.Option("--model", metavar="NAME_OR_FOLDER", help="accurate, fast or a model folder.")
+]
 BaseRateOption = Annotated[
     float | None,
     typer.Option(

@@ -43,7 +43,7 @@ class Detector:
             raise BiiscaError(f"The number of threads is a whole number of 1 or more, not {threads!r}.")
         self.model = model
         self.name = name
-        self.base_rate = model.base_rate if base_rate is None else check_base_rate(base_rate)
+        self._base_rate = model.base_rate if base_rate is None else check_base_rate(base_rate)
         self.threads = threads or _allowed_cores()
         self.tokeniser = parse_tokeniser(model.tokeniser)
         self.graph = Graph(model.graph, device)
@@ -58,6 +58,11 @@ class Detector:
     def __reduce__(self) -> tuple[Any, ...]:
         # The whole model travels: the receiver may not see its folder, or may bundle other weights.
         return partial(Detector, **self._options), (self.model,)  # type: ignore[arg-type]
+
+    @property
+    def base_rate(self) -> float:
+        """The share of sarcasm that the probabilities expect."""
+        return self._base_rate
 
     @property
     def label(self) -> str:

@@ -60,7 +60,13 @@ class Model:
     @cached_property
     def fingerprint(self) -> str:
         """Eight characters that change whenever the scores would."""
-        deciding = [self.checksums, asdict(self.calibration), self.head, self.settings.turns]
+        deciding = [
+            self.checksums,
+            asdict(self.calibration),
+            self.head,
+            self.settings.turns,
+            self.settings.english_only,
+        ]
         return sha256(json.dumps(deciding).encode()).hexdigest()[:8]
 
 
@@ -108,8 +114,9 @@ def check_model_output(folder: Path, *, overwrite: bool) -> None:
     check_output(folder, overwrite=overwrite or (folder.is_dir() and not os.listdir(folder)))
 
 
-def write_model(model: Model, folder: Path, *, overwrite: bool = False) -> None:
+def write_model(model: Model, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
     """Write a model folder, whole or not at all."""
+    folder = Path(folder)
     check_model_output(folder, overwrite=overwrite)
     card = {
         "format_version": FORMAT_VERSION,

@@ -25,7 +25,7 @@ class Graph:
             raise BiiscaError(f"The device is cpu or cuda, not {device!r}.")
         if _PROVIDERS[device] not in onnxruntime.get_available_providers():
             raise BiiscaError("This ONNX Runtime offers no GPU. Install onnxruntime-gpu in its place, or use the CPU.")
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # for programs that imported it before biisca
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every shape of input

@@ -8,20 +8,22 @@ import unicodedata
 MAX_CHARACTERS = 20_000
 _LONGEST_WORD = 2_000
 
-_REMOVED = frozenset({"[deleted]", "[removed]"})
+_REMOVED = re.compile(r"\s*\[ ?(?:deleted|removed)(?: by \w+)? ?\]\s*", re.IGNORECASE)
+_INVISIBLE = re.compile(r"[\u200b\u2060\ufeff]|&(?:amp;)?#x200[bB];")
 # ">_<" and ">5 hours" are the author's own; "> text" and ">text" are somebody else's.
 _QUOTED_LINE = re.compile(r"""^[ \t]{0,8}(?:>|&gt;)(?:$|[\s>"'“*\[]|&gt;|[^\W\d_]{2}|[AI]\b).*""", re.MULTILINE)
 _MAIL_HISTORY = re.compile(
-    r"^(?:On [^\n]{0,120}\d[^\n]{0,120}\n?[^\n]{0,120}wrote:[ \t\r]*$"
+    r"^(?:On (?=[^\n]{0,120}\d)(?:[^\n]{0,240}|(?=[^\n]{0,120}\d:\d\d)[^\n]{0,240}\n[^\n]{0,120})wrote:[ \t\r]*$"
     r"|-{2,20} ?(?:Original Message|Forwarded message) ?-{2}"
-    r"|(?:_{10,80}\s{1,4})?From: [^\n]{1,200}\n(?:Sent|Date): )",
+    r"|(?:_{10,80}\s{1,4})?From: [^\n]{1,200}\n(?:Sent|Date): [^\n]{1,200}\n(?:To|Subject): )",
     re.MULTILINE | re.IGNORECASE,
 )
 _MENTION = re.compile(r"(?<!\w)@\w+")
+_ADDRESSEE = re.compile(r"@[\w.-]+[,:]?")
 _LINK = re.compile(r"(?:https?://|\bwww\.|<URL>).*", re.IGNORECASE)
 _MARKDOWN_LINK_TARGET = re.compile(r"\]\(https?://[^)]*\)?")
 _STRETCHED = re.compile(r"(\D)\1{4,}")
-_PLAIN_CHARACTERS = str.maketrans("‘’“”", "''\"\"", "\u200b\u2060\ufeff\ufe0f\xad")
+_PLAIN_CHARACTERS = str.maketrans("‘’“”", "''\"\"", "\ufe0f\xad")
 
 
 def without_quotes(reply: str) -> str:
@@ -39,16 +41,17 @@ def split_words(text: str) -> list[str]:
     """The words of a text as its author wrote them; none if it is blank or was removed."""
     if len(text) > MAX_CHARACTERS:
         text = f"{text[: MAX_CHARACTERS // 2]} {text[-MAX_CHARACTERS // 2 :]}"
+    if "&" in text:
+        text = _INVISIBLE.sub("", text).replace("&nbsp;", " ")
     if not text.isascii():
         # Pre-tokenised corpora write "don ’ t". Lone surrogates would stop the tokeniser.
-        text = text.replace(" ’ ", "’").replace("\u200b", "").replace("\ufeff", "")
-        text = text.encode(errors="replace").decode()
-    words = text.split()
-    if len(words) == 1 and words[0] in _REMOVED:
+        text = _INVISIBLE.sub("", text).replace(" ’ ", "’").encode(errors="replace").decode()
+    if "[" in text and _REMOVED.fullmatch(text):
         return []
+    words = text.split()
     if words and words[0][0] == "@":
         # Leading mentions are the address, not the message, and would tell tweets from other text.
-        first = next((index for index, word in enumerate(words) if word[0] != "@"), 0)
+        first = next((index for index, word in enumerate(words) if not _ADDRESSEE.fullmatch(word)), 0)
         return words[first:]
     return words
 

@@ -30,7 +30,6 @@ _ENGLISH_WORDS = frozenset(
     good great love thanks more get has had been were out up some than then very really well on in i by
     """.split()
 )
-_FOREIGN_SPELLINGS = _FOREIGN_WORDS | {word.capitalize() for word in _FOREIGN_WORDS}
 _PUNCTUATION = string.punctuation + "¿¡«»“”…"
 
 
@@ -38,10 +37,12 @@ def is_plainly_foreign(text: str, words: list[str]) -> bool:
     """Whether a text, also given as its words, is mostly in another script or another language's small words."""
     if not text.isascii() and _is_in_another_script(words):
         return True
-    if _FOREIGN_SPELLINGS.isdisjoint(words):
+    if _FOREIGN_WORDS.isdisjoint(words):
         return False
-    spellings = {word.strip(_PUNCTUATION).lower().replace("’", "'") for word in words}
-    foreign = len(spellings & _FOREIGN_WORDS)
+    spellings = {word.strip(_PUNCTUATION).lower() for word in words}
+    # Past the first word, a capital means a name: Los Angeles, El Paso.
+    small_words = [words[0].lower(), *words[1:]]
+    foreign = len(_FOREIGN_WORDS.intersection(word.strip(_PUNCTUATION).replace("’", "'") for word in small_words))
     english = len(spellings & _ENGLISH_WORDS)
     # Two small words may be a name or a borrowed phrase, unless they are all there is.
     enough = foreign >= 3 or foreign == len(spellings) == 2

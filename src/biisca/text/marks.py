@@ -4,16 +4,22 @@ import re
 
 _MARK = re.compile(
     r"""
-    (?<![^\s.,!?;()"'*])\#sarcas(?:m|tic)\b               # a hashtag, not a URL's fragment
-    | (?: (?<![^\s.,!?…)"*])[(\[<^]{0,3}[/\\] | </ )       # a slash that does not follow a unit or a path
+    (?<![\w/=&:\#-])\#sarcas(?:m|tic)\b                         # a hashtag, not a URL's fragment
+    | (?: (?<![\w/\\:$%€£~-])[(\[<^]{0,3}(?:\\?/|\\) | </ )     # a slash that does not follow a unit or a path
       (?:s|sarc|sarcasm)
-      (?=[^\w/\n]{0,12}$ | (?:[^\w/\n]{1,4}\#\w{1,40}){1,8}[^\w\n]{0,12}$)   # and closes its line
+      (?= (?:[^\w/\n]{1,4}\#\w{1,40}){0,8} [^\w/\n]{0,12} (?:$|\bedit\b) )   # and closes its line
       [)\]>]?
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-# Links, HTML's strike-through, and rates with a stray space.
-_LOOKALIKE = re.compile(r"(?:https?://|\bwww\.)\S+|<s>[^<]{0,500}</s>|\d ?(?:k?m|ft|[kmg]i?b(?:it)?) /s", re.IGNORECASE)
+_LOOKALIKE = re.compile(
+    r"""
+    (?:https?://|\bwww\.)\S+
+    | <s>[^<]{0,500}</s>                                        # HTML's strike-through
+    | \d\ ?(?:k?m|ft|[kmg]i?b(?:it)?|req(?:uests)?|frames|ops|bytes|packets|tokens|rows)\ /s   # a rate, spaced
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def is_marked(text: str) -> bool:

@@ -58,13 +58,13 @@ def as_text(cell: Any) -> str:
 
 
 def context_words(context: Any, turns: int) -> Words:
-    """The words of the last `turns` turns that say anything."""
+    """The words of the last `turns` turns. A deleted parent is not replaced by what stood before it."""
     if isinstance(context, str):
         return split_words(context)
     if not isinstance(context, Iterable) or isinstance(context, bytes | Mapping | Set):
         return split_words(as_text(context))
-    spoken = [words for turn in context if (words := split_words(as_text(turn)))]
-    return [word for words in spoken[-turns:] for word in words]
+    given = [text for turn in context if (text := as_text(turn)).strip()]
+    return [word for text in given[-turns:] for word in split_words(text)]
 
 
 def prepare_pairs(
@@ -75,7 +75,7 @@ def prepare_pairs(
     trust_marks: bool = True,
     english_only: bool = True,
 ) -> PreparedPairs:
-    """Clean each pair. Marks are never among the words; without `trust_marks` they do not set the status either."""
+    """Clean each pair. A reply's marks are removed; without `trust_marks` they do not set its status either."""
     reply_words: list[Words] = []
     statuses: list[Status] = []
     for reply in replies:

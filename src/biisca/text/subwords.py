@@ -49,6 +49,9 @@ class SubwordTokeniser:
         self._cache: dict[str, bytes] = {}
         self._cached_characters = 0
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_description, (json.loads(self.to_json()),)
+
     @classmethod
     def from_description(cls, description: dict[str, Any]) -> "SubwordTokeniser":
         """The inverse of `to_json`, once parsed."""
@@ -96,7 +99,7 @@ class SubwordTokeniser:
     def _split(self, words: list[str]) -> list[bytes]:
         # "fine ." reads as "fine.", or the spacing would give away a pre-tokenised corpus.
         spaced = [f" {word}" if word.strip(_CLOSING_PUNCTUATION) else word for word in map(normalise_word, words)]
-        # One sequence in one call: it releases the interpreter's lock and starts no threads.
+        # One sequence in one call, which releases the interpreter's lock and keeps to one core.
         (encoding,) = self.vocabulary.encode_batch([spaced], is_pretokenized=True, add_special_tokens=False)
         packed = array("i", encoding.ids).tobytes()
         counts = np.bincount(np.array(encoding.word_ids, np.int64), minlength=len(words))
