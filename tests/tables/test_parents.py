@@ -109,6 +109,12 @@ def later_first(save, later, earlier):
         ("01/04/2024 08:00", "31/03/2024 09:00"),
         ("4/1/24 8:00 AM", "3/31/24 9:00 PM"),
         ("01.02.2024 10:00", "01.02.2024 09:00"),
+        ("Mar 3, 2024 1:05 PM EST", "Mar 3, 2024 9:05 AM EST"),
+        ("March 3, 2024 at 1:05 p.m.", "March 3, 2024 at 12:05 a.m."),
+        ("2024-03-01T01:05 PM", "2024-03-01T11:05 AM"),
+        ("1 Apr 2024", "31 Mar 2024"),
+        ("01-Apr-2024 10:00", "31-Mar-2024 11:00"),
+        ("2024-03-01 10:00:00 AM +01:00", "2024-03-01 9:00:00 AM +01:00"),
     ],
 )
 def test_turns_follow_their_times(save, pairs, later, earlier):
@@ -120,3 +126,52 @@ def test_dates_that_could_give_either_order_are_refused(save, pairs):
     with pytest.raises(BiiscaError, match="day or the month first"):
         pairs(path)
     assert pairs(path, time_column="") == [("answer", None), ("question", "answer")]
+
+
+def test_a_date_and_a_time_of_day_are_read_together(save, pairs):
+    path = save("a.csv", "date,time,speaker,text\n14/03/2024,8:00 AM,a,answer\n13/03/2024,23:00,b,question\n")
+    assert pairs(path) == pairs(path, time_column="time") == [("answer", "question"), ("question", None)]
+
+
+def test_times_that_cannot_be_read_are_refused_and_not_passed_over(save, pairs):
+    with pytest.raises(BiiscaError, match=r"line 2: the time '5 min ago'.*--time-column ''"):
+        pairs(later_first(save, "5 min ago", "2 hours ago"))
+
+
+@pytest.mark.parametrize("gap", ["NA", "nan", "NULL", "None", "#N/A"])
+def test_gaps_never_match_each_other(save, pairs, gap):
+    thread = save("a.csv", f"id,parent_id,text\n{gap},{gap},a\n2,{gap},b\n3,2,{gap}\n")
+    assert pairs(thread) == [("a", None), ("b", None), (gap, "b")]
+    chat = save("a.csv", f"ticket,speaker,time,text\n{gap},x,1,a\n{gap},y,2,b\n7,x,3,c\n7,y,{gap},d\n")
+    assert [context for _, context in pairs(chat)] == [None, None, None, "c"]
+
+
+def test_rounded_ids_merge_no_conversations(save, pairs):
+    with pytest.raises(BiiscaError, match=r"conversation's id 1.44E.18 has lost digits"):
+        pairs(save("a.csv", "conversation_id,speaker,text\n1.44E+18,a,x\n1.44E+18,b,y\n"))
+
+
+def test_the_id_is_the_column_that_the_parents_name(save, pairs):
+    assert pairs(save("a.csv", "id,tweet_id,parent_id,text\n1,901,,a\n2,902,901,b\n"))[1] == ("b", "a")
+
+
+@pytest.mark.parametrize(("column", "cell"), [("parent", "17"), ("reply_to", "17"), ("reply_to", "ann@example.org")])
+def test_an_id_or_an_address_is_no_context(save, pairs, column, cell):
+    assert pairs(save("a.csv", f"number,{column},text\n18,{cell},b\n")) == [("b", None)]
+
+
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [({}, {"parent_id": 7}), ({}, {"context": "post 7"}), ({"parent": None}, {"parent": "post 7"})],
+)
+def test_a_context_is_found_though_no_early_row_has_one(save, pairs, first, last):
+    posts = [{"id": number, "text": f"post {number}", **first} for number in range(300)]
+    assert pairs(save("a.jsonl", [*posts, {"id": 300, "text": "reply", **last}]))[299:] == [
+        ("post 299", None),
+        ("reply", "post 7"),
+    ]
+
+
+@pytest.mark.parametrize(("key", "written"), [("100000", "1e+05"), ("1001", "1.001E+03")])
+def test_an_exponent_that_hides_no_digit_is_read(save, pairs, key, written):
+    assert pairs(save("a.csv", f"id,parent_id,text\n{key},,a\n2,{written},b\n"))[1] == ("b", "a")

@@ -203,3 +203,55 @@ def test_columns_past_the_limit_are_refused(save, pairs):
         pairs(save("a.csv", "reply" + "," * 16_000 + "\n"))
     with pytest.raises(BiiscaError, match="more than 16,000 columns"):
         pairs(save("a.jsonl", [{"reply": "a", number: 1} for number in range(16_000)]))
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Comments, March\n\nid,text\n1,hi\n", {"id": "1", "text": "hi"}),
+        ("Report,Feedback\nid,n,text\n1,2,hi\n", {"id": "1", "n": "2", "text": "hi"}),
+        ('On 5" screens\ntext,size\nhi,6"\n', {"text": "hi", "size": '6"'}),
+        ("text;Price, net\nhi;3\n", {"text": "hi", "Price, net": "3"}),
+        ("text\tA, B, C\nhi, you\t3\n", {"text": "hi, you", "A, B, C": "3"}),
+        ("text,a;b\nhi,3\n", {"text": "hi", "a;b": "3"}),
+        ('Survey\n"How\nold";"Which\ntown";text\n1;2;hi\n', {"How\nold": "1", "Which\ntown": "2", "text": "hi"}),
+        ('"a, b",text\n"c, d",  hi\n', {"a, b": "c, d", "text": "  hi"}),
+        ('text,a,b\n"Great" work,"Late, ""again""" ,\n', {"text": '"Great" work', "a": 'Late, "again"', "b": ""}),
+    ],
+)
+def test_titles_and_punctuation_leave_names_and_cells_whole(save, rows, content, expected):
+    assert rows(save("a.csv", content)) == [expected]
+
+
+@pytest.mark.parametrize("content", [",kind,words\n0,comment,hi\n", "kind,words,\ncomment,hi,seen\n"])
+def test_a_header_with_a_blank_name_does_not_give_way_to_data(save, pairs, content):
+    with pytest.raises(BiiscaError, match=r"no reply column among .*'kind', 'words'"):
+        pairs(save("a.csv", content))
+
+
+def test_a_stray_comma_is_not_mistaken_for_padding(save, pairs):
+    assert pairs(save("a.csv", "reply,context\na,b,\nc,,\n")) == [("a", "b"), ("c", None)]
+    with pytest.raises(BiiscaError, match="line 2: it has 3 cells"):
+        pairs(save("a.csv", "reply,context\nWell, fine,\na,b\n"))
+
+
+def test_stray_quotation_marks_swallow_no_row_of_tsv(save, pairs):
+    path = save("a.tsv", 'n\ttext\n1\t"Sure\n2\tfine\n3\tall of 6"\n4\t"two\nlines"\n')
+    assert [reply for reply, _ in pairs(path)] == ['"Sure', "fine", 'all of 6"', "two\nlines"]
+
+
+def test_a_count_of_comments_is_no_reply(save, pairs):
+    assert pairs(save("a.csv", "headline,comments\nGood news,3\nBad news,1.2k\n"))[0] == ("Good news", None)
+    with pytest.raises(BiiscaError, match="no reply column"):
+        pairs(save("a.csv", "caption,comments\nhello,3\n"))
+
+
+def test_a_hidden_sheet_is_read_only_by_name(save, pairs):
+    workbook, path = openpyxl.Workbook(), save("a.xlsx")
+    old = workbook.create_sheet("Old")
+    old.sheet_state = "hidden"
+    for sheet, text in ((workbook.active, "new"), (old, "old")):
+        sheet.append(["text"])
+        sheet.append([text])
+    workbook.save(path)
+    assert (pairs(path), pairs(path, sheet="Old")) == ([("new", None)], [("old", None)])

@@ -71,6 +71,15 @@ def test_a_thread_on_standard_input_is_joined_and_filtered(run_biisca):
     assert "Read 10 rows, kept 1, scored 1" in done.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells which file standard input is")
+def test_a_file_on_standard_input_is_never_the_output(save, run_biisca):
+    path = save("a.csv", numbered(2))
+    with path.open() as file:
+        done = run_biisca("score", "--model", "fast", "-o", path, "--overwrite", stdin=file)
+    assert "would destroy an input" in done.stderr
+    assert path.read_text() == numbered(2)
+
+
 def test_an_endless_input_is_streamed_and_a_closed_pipe_is_quiet():
     endless = "print('reply')\nwhile True: print('Fine by me')"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

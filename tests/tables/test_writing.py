@@ -2,7 +2,7 @@
 
 import csv
 import json
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 import openpyxl
@@ -73,6 +73,7 @@ def test_text_that_looks_like_something_else_stays_text(save, detector, suffix):
 def test_formulas_are_guarded_but_not_numbers_or_mentions(save):
     formulas = ["=A1", "+A1", "-2+3", " =A1", "\tx", "@SUM(A1)", "@SUM (A1)", "@a +cmd|' /c x'!A0", "@a x,LEN(1)"]
     harmless = ["-5", "+1.5", "-1,000.25", "-1e-5", "-3%", "@ann", "@ann thanks (really)", "@ann, no", "a=b", "'tis"]
+    harmless += ["@ann's idea", "@ann.lee-b hi", "@ann😀"]
     path = save("a.csv")
     write_rows(path, ["=name"], [{"=name": text} for text in formulas + harmless])
     assert [row["'=name"] for row in read_csv(path)] == [f"'{text}" for text in formulas] + harmless
@@ -146,3 +147,18 @@ def test_json_lines_hold_no_nan(save):
     path = save("a.jsonl")
     write_rows(path, ["a", "b"], [{"a": float("nan"), "b": [float("inf"), 1.5]}])
     assert path.read_text() == '{"a": null, "b": ["Infinity", 1.5]}\n'
+
+
+@pytest.mark.parametrize(
+    ("header", "suffix", "message"),
+    [("is_sarcastic,is_sarcastic_original", "csv", "has both"), ("n,Is_Sarcastic", "parquet", "clash")],
+)
+def test_no_column_is_overwritten_or_renamed_in_silence(save, detector, header, suffix, message):
+    with pytest.raises(BiiscaError, match=message):
+        score_files(save("a.csv", f"text,{header}\nhi,1,0\n"), save(f"scored.{suffix}"), detector)
+
+
+def test_a_sheets_duration_stays_one(save):
+    path = save("a.xlsx")
+    write_rows(path, ["waited"], [{"waited": timedelta(hours=30)}])
+    assert openpyxl.load_workbook(path).active["A2"].value == timedelta(hours=30)

@@ -12,6 +12,9 @@ from biisca.tables.limits import BadRow
 Row = dict[str, Any]
 Context = str | list[str] | None
 
+# How R, pandas, databases and spreadsheets write a gap. It counts as one among ids and times, never among texts.
+GAPS = frozenset(("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "None", "NULL", "null", r"\N"))
+
 _LABELS: dict[str, bool | None] = {
     **dict.fromkeys(("", "na", "n/a", "nan", "null")),
     **dict.fromkeys(("1", "true", "yes", "y", "sarcasm", "sarcastic"), True),
@@ -20,7 +23,7 @@ _LABELS: dict[str, bool | None] = {
 _QUOTED_TURN = r"""(?:'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+")"""
 _LIST_OF_TURNS = re.compile(rf"\[(?:{_QUOTED_TURN}(?:, ?{_QUOTED_TURN})*+)?\]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
-_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
+_EXPONENT = re.compile(r"(\d)(?:[.,](\d+))?[eE]\+(\d\d)")
 
 
 def as_json(value: Any) -> str:
@@ -83,9 +86,20 @@ def parse_key(cell: Any) -> str:
     return key.removeprefix("t1_")
 
 
-def parse_parent(cell: Any) -> str:
-    """A parent's id. One that went through a float would name no row, or the wrong one."""
+def parse_id(cell: Any) -> str:
+    """A key, or nothing for a gap, so that gaps never match each other."""
     key = parse_key(cell)
-    if "+" in key and _ROUNDED_ID.fullmatch(key):
-        raise BadRow(f"the parent's id {key} has lost digits (export ids as text, or pass --parent-column '')")
+    if "+" in key and (number := _EXPONENT.fullmatch(key)):
+        first, fraction, exponent = number[1], number[2] or "", int(number[3])
+        # No digit is lost if all are shown, nor where R writes 100000 as 1e+05.
+        if len(fraction) == exponent < 15 or (not fraction and exponent < 10):
+            return first + fraction.ljust(exponent, "0")
+    return "" if key in GAPS else key
+
+
+def parse_link(cell: Any, role: str) -> str:
+    """The id of a parent or a conversation. One that went through a float would name none, or the wrong one."""
+    key = parse_id(cell)
+    if "+" in key and _EXPONENT.fullmatch(key):
+        raise BadRow(f"the {role}'s id {key} has lost digits (export ids as text, or pass --{role}-column '')")
     return key

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass
 
 from biisca.errors import BiiscaError
-from biisca.tables.cells import Row, cell_text, parse_key
-from biisca.tables.limits import BadRow
+from biisca.tables.cells import Row, parse_id
 from biisca.tables.options import ReadOptions
-from biisca.tables.times import parse_time
+from biisca.tables.times import is_clock
 
 PROBABILITY, IS_SARCASTIC, STATUS, MODEL = "sarcasm_probability", "is_sarcastic", "sarcasm_status", "sarcasm_model"
 RESULT_COLUMNS = (PROBABILITY, IS_SARCASTIC, STATUS, MODEL)
@@ -16,6 +15,8 @@ FOUND_CONTEXT = "sarcasm_context"
 OWN_IS_SARCASTIC = "is_sarcastic_original"  # where an input's own `is_sarcastic` goes, to make way for the verdict
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_DIGIT = re.compile(r"\d")
+_COUNT = re.compile(r"[\d.,]+[kKM]?")
 
 
 def simplified(name: str) -> str:
@@ -65,15 +66,15 @@ class Roles:
     parent: str | None = None
     speaker: str | None = None
     conversation: str | None = None
+    date: str | None = None  # only where `time` has no more than the time of day
     time: str | None = None
     label: str | None = None
 
     def __str__(self) -> str:
-        chosen = ((role, getattr(self, role)) for role in ROLES)
-        return ", ".join(f"{role} = {column!r}" for role, column in chosen if column is not None)
+        return ", ".join(f"{role} = {column!r}" for role, column in asdict(self).items() if column is not None)
 
 
-ROLES = tuple(field.name for field in fields(Roles))
+ROLES = tuple(_USUAL_NAMES)  # those that an option can name
 
 
 def roles_named(cells: Iterable[str], options: ReadOptions) -> set[str]:
@@ -155,11 +156,11 @@ class RoleFinder:
             if (context := FOUND_CONTEXT if was_found else self.find("context")) is not None:
                 return {"context": context}
         if not wants_chat and self.candidates("parent") and (self.candidates("id") or "parent" in asked):
-            conversation = next(iter(self.candidates("conversation")), None)
-            return {"id": self.find("id", required=True), "parent": self.find("parent"), "conversation": conversation}
+            parent, conversation = self.find("parent"), next(iter(self.candidates("conversation")), None)
+            return {"id": self._id_named_by(parent), "parent": parent, "conversation": conversation}
         if wants_chat or self._is_chat():
             speaker = self.find("speaker", required=True)
-            return {"speaker": speaker, "conversation": self.find("conversation"), "time": self.find("time")}
+            return {"speaker": speaker, "conversation": self.find("conversation"), **self._time_roles()}
         # Its rows may still be the parents of another input's.
         return {"context": self.find("context"), "id": next(iter(self.candidates("id")), None)}
 
@@ -168,24 +169,42 @@ class RoleFinder:
         speakers = self.candidates("speaker")
         return bool(speakers and (self.candidates("conversation") or simplified(speakers[0]) == "speaker"))
 
-    def _suits(self, role: str, column: str) -> bool:
-        if role in ("context", "parent") and simplified(column) in _TEXT_OR_ID:
-            return self._holds_ids(column) == (role == "parent")
-        return role != "time" or self._holds_times(column)
+    def _id_named_by(self, parent: str | None) -> str | None:
+        """Beside a `tweet_id` that the parents name, `id` may only number the rows."""
+        usual = self.find("id", required=True)
+        parents = self._values(parent)
+        if self.options.id_column or parents & self._values(usual):
+            return usual
+        others = (column for column in self.columns if "id" in roles_named([column], self.options))
+        return next((column for column in others if column != parent and parents & self._values(column)), usual)
 
-    def _holds_ids(self, column: str) -> bool:
-        keys = {parse_key(row.get(column)) for row in self.sample} - {""}
-        ids = {parse_key(row.get(name)) for name in self.candidates("id") for row in self.sample}
-        if not ids:
-            return False
+    def _time_roles(self) -> dict[str, str | None]:
+        dates = [column for column in self.columns if simplified(column) == "date" and self._suits("time", column)]
+        clocks = [column for column in self.candidates("time") if all(map(is_clock, self._values(column)))]
+        if len(dates) == len(clocks) == 1 and dates != clocks:
+            return {"date": dates[0], "time": clocks[0]}
+        return {"time": self.find("time")}
+
+    def _suits(self, role: str, column: str) -> bool:
+        name, values = simplified(column), self._values(column)
+        if role == "reply" and name not in _USUAL_NAMES[role][0]:  # `comments` may be how many there are
+            return not values or not all(map(_COUNT.fullmatch, values))
+        if role == "parent" and name in _TEXT_OR_ID:
+            return self._holds_ids(values)
+        if role == "context" and name in _TEXT_OR_ID:  # `reply_to` may also be a user's name or address
+            is_text = name == "parent" or not values or any(" " in value for value in values)
+            return is_text and not self._holds_ids(values)
+        # A time that cannot be read is refused later. Going by the rows instead could turn a chat upside down.
+        return role != "time" or any(map(_DIGIT.search, values))
+
+    def _holds_ids(self, keys: set[str]) -> bool:
+        ids = set().union(*map(self._values, self.candidates("id")))
         if any(" " in key for key in keys - ids):
             return False
-        return not keys or bool(keys & ids) or any(character.isdigit() for key in keys for character in key)
+        if not ids:
+            return bool(keys) and all(map(_DIGIT.search, keys))
+        return not keys or bool(keys & ids) or any(map(_DIGIT.search, keys))
 
-    def _holds_times(self, column: str) -> bool:
-        try:
-            for row in self.sample:
-                parse_time(row.get(column))
-        except BadRow:
-            return False
-        return any(cell_text(row.get(column)) for row in self.sample)
+    def _values(self, column: str | None) -> set[str]:
+        """What the first rows hold in a column, but for gaps."""
+        return set() if column is None else {parse_id(row.get(column)) for row in self.sample} - {""}

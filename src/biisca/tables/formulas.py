@@ -4,7 +4,8 @@ import re
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"\s*[+-]?(?:(?:\d[\d.,]*+|\.\d+)(?:[eE][+-]?\d+)?%?|inf)\s*|\s*-+\s*")
-_MENTION = re.compile(r"@\w++(?:[.,:;!?]*+\s++(?![(+\-*/&=^<>])|[.,:;!?]*+\Z)")
+_AFTER_NAME = r"[.,:;!?\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]*+"  # punctuation and emoji
+_MENTION = re.compile(rf"@\w++(?:['’.-]\w++)*+{_AFTER_NAME}(?:\s++(?![(+\-*/&=^<>])|\Z)")
 _CALL = re.compile(r"\w\(|\|")  # a function, or a link to another program
 
 # Only a cell that starts with one of these can need the guard, which saves a search in nearly every cell.

@@ -13,17 +13,25 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int | No
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     best: int | None = None
     best_roles = widest = 0
+    previous = -1  # the last row that is not blank
     for index, row in enumerate(rows):
-        is_set_apart = index > 0 and not filled[index - 1]
+        if not filled[index]:
+            continue
+        is_set_apart, is_wider = index > previous + 1, filled[index] > widest
         # A title is narrower than the header, or a blank row follows it. Any other row is data, whatever it says.
-        if filled[index] > widest or (filled[index] and is_set_apart and (best is None or filled[best] == 1)):
-            roles = roles_named(row, options)
-            # "Comments" alone may be a title, and gives way to a fuller header.
-            follows = is_set_apart or index - 1 == best
-            is_fuller = len(roles) > best_roles or (follows and filled[index] > 1)
-            if "reply" in roles and (best is None or (filled[best] == 1 and is_fuller)):
+        if (is_wider or is_set_apart) and "reply" in (roles := roles_named(row, options)):
+            has_more_roles = len(roles) > best_roles
+            if best is None:
+                # Under a header with a few blank names, a row is wider too, and may hold the word "comment".
+                is_covered = previous >= 0 and len(rows[previous]) == len(row) and 2 * filled[previous] > filled[index]
+                is_header = is_set_apart or not is_covered or len(roles) > 1 or bool(options.reply_column)
+            elif filled[best] == 1:  # "Comments" may be a title, and gives way to a fuller header
+                is_header = has_more_roles or ((is_set_apart or previous == best) and filled[index] > 1)
+            else:  # and so may "Comments, March"
+                is_header = has_more_roles and previous == best and (is_set_apart or len(row) > len(rows[best]))
+            if is_header:
                 best, best_roles = index, len(roles)
-        widest = max(widest, filled[index])
+        previous, widest = index, max(widest, filled[index])
     if best is not None:
         return best
     return next((index for index, count in enumerate(filled) if count and count >= min(widest, 2)), None)

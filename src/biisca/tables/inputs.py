@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from biisca.errors import BiiscaError
-from biisca.tables.cells import Row
+from biisca.tables.cells import Row, parse_id
 from biisca.tables.columns import ROLES, RoleFinder, Roles, roles_named
 from biisca.tables.documents import Documents
 from biisca.tables.exports.known import recognise
@@ -40,10 +40,12 @@ class Input:
         if self._export:
             records = islice(self.records(self.on_bad_line), _SAMPLE_ROWS)
             sample = [record.row for record in records if record.row is not None]
-        self.set_columns(dict.fromkeys(chain(self.documents.columns or (), *sample)))
+        self.columns: list[str] = []  # where each object has keys of its own, only those seen so far
+        self._add_columns(dict.fromkeys(chain(self.documents.columns or (), *sample)))
         if not self.columns:
             raise BiiscaError(f"There are no rows in {source.name}.")
         self.roles = self._choose_roles(RoleFinder(source.name, self.columns, sample, options), required)
+        self._telling_rows = sample
 
     @property
     def reply_column(self) -> str | None:
@@ -63,11 +65,40 @@ class Input:
     def has_fixed_columns(self) -> bool:
         return self.documents.columns is not None
 
-    def set_columns(self, columns: Collection[str]) -> None:
-        """Where each object has keys of its own, these are only the columns seen so far."""
-        if len(columns) > MAX_COLUMNS:
+    def survey(self) -> Iterator[Record]:
+        """Every message, while learning what the first rows did not show: later keys, and columns that start blank."""
+        columns = dict.fromkeys(self.columns)
+        awaited = self._awaited(columns)
+        for record in self.records(self.on_bad_line):
+            if (row := record.row) is not None:
+                columns.update(row)  # only the keys matter
+                if added := len(columns) - len(self.columns):
+                    late = list(islice(reversed(columns), added))[::-1]
+                    self._add_columns(late)
+                    awaited += self._awaited(late)
+                if awaited and any(parse_id(row.get(name)) for name in awaited):
+                    self._telling_rows.append(row)
+                    awaited = self._awaited(awaited)
+            yield record
+
+    def reconsider(self) -> bool:
+        """After a survey, choose again where the context comes from. True if the choice has changed."""
+        if self._export:
+            return False
+        before = self.roles
+        finder = RoleFinder(self.source.name, self.columns, self._telling_rows, self._options)
+        self.roles = Roles(reply=before.reply, label=before.label, **finder.context_roles())
+        return self.roles != before
+
+    def _add_columns(self, columns: Collection[str]) -> None:
+        self.columns += columns
+        if len(self.columns) > MAX_COLUMNS:
             raise BiiscaError(f"{self.source.name} has more than {MAX_COLUMNS:,} columns. Is it a table?")
-        self.columns = list(columns)
+
+    def _awaited(self, columns: Collection[str]) -> list[str]:
+        """Those that may have a role, and have shown no value yet."""
+        named = [] if self._export else [name for name in columns if roles_named([name], self._options)]
+        return [name for name in named if not any(parse_id(row.get(name)) for row in self._telling_rows)]
 
     def describe(self) -> str:
         """What was chosen, for the user to check."""

@@ -8,6 +8,7 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
+from biisca.errors import BiiscaError
 from biisca.tables.cells import Row, as_json, cell_text
 from biisca.tables.documents import Documents
 from biisca.tables.engine import connect, literal_path, quoted
@@ -66,6 +67,7 @@ def write_parquet(
     path: Path, columns: Sequence[str], batches: Iterable[Sequence[Row]], types: Mapping[str, str]
 ) -> None:
     """Stage the cells as text beside `path`, since a column's type is known only once all of it has been seen."""
+    _check_names(columns)
     kinds: list[set[Any]] = [set() for _ in columns]
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         staged, longest = Path(scratch, "rows.jsonl"), 0
@@ -89,6 +91,14 @@ def write_parquet(
                 f"TO $path (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {_group_size(len(columns))})",
                 {"staged": literal_path(staged), "path": str(path.absolute())},
             )
+
+
+def _check_names(columns: Sequence[str]) -> None:
+    """DuckDB would quietly rename the second of two names that differ only in case."""
+    first_spelling: dict[bytes, str] = {}
+    for name in columns:
+        if (other := first_spelling.setdefault(name.encode(errors="replace").lower(), name)) != name:
+            raise BiiscaError(f"In Parquet, the columns {other!r} and {name!r} clash. Rename one, or write CSV.")
 
 
 def _group_size(width: int) -> int:

@@ -58,11 +58,7 @@ def open_table(
         inputs = [Input(source, options, required) for source in sources if not sarc.holds_texts(source, sources)]
         for one in inputs:
             remark(one.describe())
-        finder = None
-        if "reply" in required and any(one.looks_up_context for one in inputs):
-            folder = resources.enter_context(tempfile.TemporaryDirectory(prefix="biisca-", dir=scratch))
-            finder = ParentFinder(Path(folder), resources)
-        yield Table(inputs, options, finder, resources, remark, progress)
+        yield Table(inputs, options, "reply" in required, scratch, resources, remark, progress)
 
 
 class Table:
@@ -72,20 +68,27 @@ class Table:
         self,
         inputs: list[Input],
         options: ReadOptions,
-        finder: ParentFinder | None,
+        wants_context: bool,
+        scratch: Path | None,
         resources: ExitStack,
         remark: Remark,
         progress: Progress,
     ) -> None:
-        self._inputs, self._finder, self._resources, self._remark = inputs, finder, resources, remark
+        self._inputs, self._scratch, self._resources, self._remark = inputs, scratch, resources, remark
+        self._finder = self._new_finder() if wants_context else None
         self.name = inputs[0].source.name if len(inputs) == 1 else "The input"
-        self.looks_up_context = finder is not None
         self.read = self.skipped = 0
         self.total: int | None = None  # rows before the filter, where they have been counted ahead
         self._surveyed: list[int] = []
         # A pipe is streamed if it can be, at the price of knowing only its first rows' keys.
-        if finder or any(not one.has_fixed_columns and one.source.size is not None for one in inputs):
+        if self._finder or any(not one.has_fixed_columns and one.source.size is not None for one in inputs):
             self._survey(progress)
+            if wants_context and (changed := [one for one in inputs if one.reconsider()]):
+                for one in changed:
+                    remark(f"On reading further, {one.describe()}")
+                self._finder = self._new_finder()
+                self._survey(progress)
+        self.looks_up_context = self._finder is not None
         self.columns = list(dict.fromkeys(name for one in inputs for name in one.columns))
         self.has_own_verdicts = any(IS_SARCASTIC in one.columns and not is_scored(one.columns) for one in inputs)
         self.reply_column = inputs[0].reply_column
@@ -141,26 +144,29 @@ class Table:
             if self._finder and position != self._surveyed[number]:
                 raise BiiscaError(f"{one.source.name} changed while it was being read. Run again on a copy.")
 
+    def _new_finder(self) -> ParentFinder | None:
+        if not any(one.looks_up_context for one in self._inputs):
+            return None
+        folder = self._resources.enter_context(tempfile.TemporaryDirectory(prefix="biisca-", dir=self._scratch))
+        return ParentFinder(Path(folder), self._resources)
+
     def _survey(self, progress: Progress) -> None:
         """A first pass, for the keys of JSON rows and for the ids to join."""
         finder, position, total = self._finder, -1, 0
+        self._surveyed = []
         self._rewind(keep=True)
         for number, one in enumerate(self._inputs):
-            columns, is_chat = dict.fromkeys(one.columns), one.is_chat
+            is_chat = one.is_chat
             chat_number = number if one.roles.conversation is None else None
-            for record in one.records(one.on_bad_line):
+            for record in one.survey():
                 position += 1
-                if record.row is not None:
-                    total += 1
-                    columns.update(record.row)  # only the keys matter
+                total += record.row is not None
                 if finder and is_chat:
                     finder.add_turn(position, record, chat_number)
                 elif finder:
                     finder.add_message(position, record, number)
                 if position % _ROWS_BETWEEN_REPORTS == 0:
                     progress("Reading", total, self.share_read)
-                    one.set_columns(columns)
-            one.set_columns(columns)
             self._surveyed.append(position)
         self.total = total
 

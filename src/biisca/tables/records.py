@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from biisca.tables.cells import Context, Row, parse_context, parse_key, parse_label, parse_parent, parse_text
+from biisca.tables.cells import Context, Row, parse_context, parse_id, parse_key, parse_label, parse_link, parse_text
 from biisca.tables.columns import Roles
-from biisca.tables.times import Moment, parse_time
+from biisca.tables.times import Moment, on_day, parse_time
 
 
 @dataclass(slots=True)
@@ -31,14 +31,16 @@ def fill(record: Record, row: Row, roles: Roles) -> None:
         context = row.get(roles.context)
         record.context = context or None if type(context) is str and context[:1] != "[" else parse_context(context)
     if roles.id is not None:
-        record.id = parse_key(row.get(roles.id))
+        record.id = parse_id(row.get(roles.id))
     if roles.parent is not None:
-        record.parent = parse_parent(row.get(roles.parent))
+        record.parent = parse_link(row.get(roles.parent), "parent")
     if roles.speaker is not None:
         record.speaker = parse_key(row.get(roles.speaker)).casefold()
     if roles.conversation is not None:
-        record.conversation = parse_key(row.get(roles.conversation))
+        record.conversation = parse_link(row.get(roles.conversation), "conversation")
     if roles.time is not None:
         record.time = parse_time(row.get(roles.time))
+    if roles.date is not None:
+        record.time = on_day(parse_time(row.get(roles.date)), record.time)
     if roles.label is not None:
         record.label = parse_label(row.get(roles.label))

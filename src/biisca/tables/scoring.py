@@ -13,6 +13,7 @@ import numpy as np
 from biisca import __version__
 from biisca.detection.detector import Detector
 from biisca.detection.results import THRESHOLD, Scores
+from biisca.errors import BiiscaError
 from biisca.outputs import check_output, replacing
 from biisca.tables.cells import Row
 from biisca.tables.columns import (
@@ -29,6 +30,7 @@ from biisca.tables.journal import Journal, batch_key, open_journal
 from biisca.tables.options import DEFAULT_OPTIONS, ReadOptions
 from biisca.tables.reading import Paths, Progress, Remark, Table, open_table, path_list, silent
 from biisca.tables.records import Record
+from biisca.tables.sources import STANDARD_INPUT
 from biisca.tables.summary import Summary
 from biisca.tables.workbooks import check_row_count
 from biisca.tables.writing import choose_format, write_batches
@@ -64,7 +66,9 @@ def score_files(
     with ExitStack() as stack:
         draft = journal = None
         if path:
-            check_output(path, overwrite=overwrite, inputs=paths)
+            # Standard input may be redirected from the output itself.
+            files = [Path("/dev/stdin") if name == Path(STANDARD_INPUT) else name for name in paths]
+            check_output(path, overwrite=overwrite, inputs=files)
             draft = stack.enter_context(replacing(path))
             journal = stack.enter_context(open_journal(path, draft.parent))
         scratch = draft.parent if draft else None
@@ -163,6 +167,8 @@ class _Run:
         for record, probability, status in zip(records, shown.tolist(), scores.statuses, strict=True):
             row = record.row or {}
             if self._renamed and not is_scored(row):
+                if IS_SARCASTIC in row and OWN_IS_SARCASTIC in row:
+                    raise BiiscaError(f"The input has both {IS_SARCASTIC} and {OWN_IS_SARCASTIC}. Rename one of them.")
                 row = {self._renamed.get(name, name): cell for name, cell in row.items()}
             has_verdict = probability == probability
             row[PROBABILITY] = probability if has_verdict else None

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from itertools import chain, islice
 from math import isfinite
 from pathlib import Path
@@ -20,7 +20,7 @@ from biisca.tables.sources import Source
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 1_048_575, 16_384, 32_767  # a sheet's own limits, the header apart
 _EXACT_INTEGERS = 10**15  # a spreadsheet keeps 15 digits
-_DATE_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
+_DATE_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
 _OTHER_FORMAT = "Write CSV or Parquet instead."
 
 
@@ -58,12 +58,15 @@ def _reading(source: Source) -> Iterator[None]:
 
 
 def _choose_sheet(workbook: Any, source: Source, options: ReadOptions) -> str:
+    from python_calamine import SheetVisibleEnum
+
     names: list[str] = workbook.sheet_names
     if options.sheet is not None:
         matches = [name for name in names if simplified(name) == simplified(options.sheet)]
         if options.sheet not in names and not matches:
             raise BiiscaError(f"{source.name} has no sheet {options.sheet!r}. Its sheets are {listed(names)}.")
         return options.sheet if options.sheet in names else matches[0]
+    names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible] or names
     if len(names) == 1:
         return names[0]
     headers = {name: _header(workbook.get_sheet_by_name(name, load_merged_cells=False), options)[1] for name in names}
