@@ -11,12 +11,12 @@ import onnxruntime
 import torch
 from transformers import pipeline
 
-from benchmarks.rivals import fit_tfidf
 from biisca.detection.graph import INPUTS
 from biisca.training.compression import quantise_transformer
 from biisca.training.export import trace
 from recipes.corpora import Row
 from recipes.teacher import plain_classifier
+from recipes.tfidf import fit_tfidf
 from recipes.workshop import encoded
 
 ROBERTA = "FacebookAI/roberta-base"

@@ -6,13 +6,9 @@ NAME is `tfidf` or a Hugging Face encoder. `benchmarks.accuracy` runs this for t
 import argparse
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline, make_union
 
 from biisca.analysis.calibrating import fit_calibration
 from biisca.training.loop import Schedule
@@ -20,6 +16,7 @@ from biisca.training.presets import FINE_TUNING
 from recipes.__main__ import make_mix
 from recipes.corpora import TEST_FILES, Row, by_source, contrast_pairs, read_corpora
 from recipes.teacher import plain_classifier
+from recipes.tfidf import fit_tfidf
 from recipes.workshop import Workshop, as_examples, encoded, labels_of, logits_of
 
 Logits = Callable[[list[Row]], NDArray[np.float64]]
@@ -33,17 +30,6 @@ def measured_sets(data: Path) -> dict[str, list[Row]]:
         if any(row.context for row in rows):
             sets[f"{source} alone"] = [row._replace(context="") for row in rows]
     return sets
-
-
-def fit_tfidf(rows: list[Row]) -> Any:
-    """Word 1-2-grams and character 2-5-grams of the reply, with logistic regression."""
-    features = make_union(
-        TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
-        TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), min_df=2, sublinear_tf=True),
-    )
-    return make_pipeline(features, LogisticRegression(solver="liblinear")).fit(
-        [row.reply for row in rows], labels_of(rows)
-    )
 
 
 def rival_probabilities(name: str, data: Path, workshop: Workshop) -> dict[str, NDArray[np.float64]]:

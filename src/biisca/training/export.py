@@ -44,7 +44,7 @@ def trace(network: nn.Module, sample: EncodedPairs, output_axes: dict[str, dict[
             output_names=list(output_axes),
             dynamic_axes=axes | output_axes,
             opset_version=20,
-            dynamo=False,  # only the tracer turns a packed sequence into an LSTM with lengths
+            dynamo=False,  # the tracer keeps an LSTM as one operator, of any length
         )
     return file.getvalue()
 

@@ -1,7 +1,8 @@
 """The training loop of every network: early stopping, checkpoints by the clock, and exact resuming."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -113,7 +114,8 @@ def fit(
     position = run.position
     while len(position.reports) < schedule.epochs and position.epochs_since_best(schedule) < schedule.patience:
         epoch = len(position.reports)
-        train_loss = run.train_epoch(epoch)
+        with _without_denormals():
+            train_loss = run.train_epoch(epoch)
         logits = predict_logits(network, dev.pairs, half_precision=schedule.half_precision)
         report = _report(epoch + 1, train_loss, logits, dev)
         position.reports.append(asdict(report))
@@ -146,6 +148,16 @@ def batch_tensors(pairs: EncodedPairs, rows: Indices, device: torch.device) -> l
 
 def _on(device: torch.device, values: NDArray[Any]) -> Tensor:
     return torch.from_numpy(values).to(device, non_blocking=True)
+
+
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """Gradients that vanish along a text would otherwise take a CPU's slow path."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 def _precision(device: torch.device, half_precision: bool) -> torch.autocast:

@@ -11,7 +11,6 @@ from typing import Literal, NamedTuple
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 Attention = Literal["both", "on_reply", "on_context", "none"]
 
@@ -56,16 +55,23 @@ class BiLstm(nn.Module):
     def __init__(self, embedding_size: int, width: int) -> None:
         super().__init__()
         self.lstm = nn.LSTM(embedding_size, width, bidirectional=True, batch_first=True)
+        self.padding_gates: Tensor  # input, forget, cell and output gate
+        gates = torch.tensor([-50.0, 50.0, 0.0, 0.0]).repeat_interleave(width).unsqueeze(1)
+        self.register_buffer("padding_gates", gates, persistent=False)
 
     def forward(self, words: Tensor, mask: Tensor | None) -> Encoding:
-        if mask is None:
-            both, (_, cells) = self.lstm(words)  # (B, n, 2d), (2, B, d)
-        else:
-            packed = pack_padded_sequence(words, mask.sum(1).cpu(), batch_first=True, enforce_sorted=False)
-            packed, (_, cells) = self.lstm(packed)
-            both, _ = pad_packed_sequence(packed, batch_first=True, total_length=words.shape[1])
         width = self.lstm.hidden_size
-        return Encoding(both[..., :width] + both[..., width:], cells[0], cells[1], mask)
+        weights = dict(self.lstm.named_parameters())
+        if mask is not None:
+            # One more input, 1 at padding, shuts the input gate and holds the forget gate open, so the cell passes
+            # padding unchanged. This equals a packed sequence, and trains several times as fast on a CPU.
+            words = torch.cat([words, (~mask).unsqueeze(2).to(words.dtype)], dim=2)
+            for name in ("weight_ih_l0", "weight_ih_l0_reverse"):
+                weights[name] = torch.cat([weights[name], self.padding_gates], dim=1)
+        start = words.new_zeros(2, words.shape[0], width)
+        # The flags: biases, one layer, no dropout, training, both directions, batch first.
+        both, _, cells = torch.lstm(words, (start, start), [*weights.values()], True, 1, 0.0, self.training, True, True)
+        return Encoding(both[..., :width] + both[..., width:], cells[0], cells[1], mask)  # from (B, n, 2d), (2, B, d)
 
 
 class LstmEncoder(nn.Module):
