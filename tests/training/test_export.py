@@ -67,9 +67,7 @@ def test_a_rounded_table_is_within_half_a_step(bits):
 
 def test_the_embeddings_of_a_shipped_graph_can_be_read_back(encoder):
     blueprint = fast_blueprint(encoder)
-    embedding = blueprint.network.encoder.embedding.eval()
-    embedding.projection.data.fill_(0.02)
-    table = embedding(torch.arange(embedding.rows)).detach()
+    table = blueprint.network.encoder.embedding.pretrained.weight.detach()
     blueprint.before_export()
     graph = export_graph(blueprint.network, blueprint.tokeniser.encode(CONTEXTS, REPLIES))
     torch.testing.assert_close(stored_embeddings(graph), table, atol=0.02, rtol=0)

@@ -10,35 +10,20 @@ from biisca.training.network import Encoding
 
 
 class SubwordEmbedding(nn.Module):
-    """A table of subword vectors. Padding reads row 0, and is masked later.
+    """A table of subword vectors. Padding reads row 0, and is masked later."""
 
-    While it trains, a projection of a wider, frozen `source` table may be added: what is learnt of one word then
-    carries over to words like it. `fold` leaves one small table.
-    """
-
-    def __init__(self, table: Tensor, source: Tensor | None, dropout: float) -> None:
+    def __init__(self, table: Tensor, dropout: float) -> None:
         super().__init__()
-        self.pretrained: nn.Module = nn.Embedding(table.shape[0], table.shape[1], _weight=table)
-        self.source: Tensor | None
-        self.register_buffer("source", source, persistent=False)
-        if source is not None:
-            self.projection = nn.Parameter(torch.zeros(source.shape[1], table.shape[1]))
+        self.pretrained: Any = nn.Embedding(table.shape[0], table.shape[1], _weight=table)
         self.dropout = nn.Dropout(dropout)
-        self.rows = len(table)
 
     def forward(self, ids: Tensor) -> Tensor:
-        vectors: Tensor = self.dropout(self._vectors(ids.clamp(min=0)))
+        vectors: Tensor = self.dropout(self.pretrained(ids.clamp(min=0)))
         return vectors
 
-    def fold(self) -> None:
-        """Keep only the final table, in 8 bits."""
-        self.cpu()
-        self.pretrained = RoundedEmbedding(self._vectors(torch.arange(self.rows)), bits=8)
-        self.source = None
-
-    def _vectors(self, ids: Tensor) -> Tensor:
-        vectors: Tensor = self.pretrained(ids)
-        return vectors if self.source is None else vectors + self.source[ids] @ self.projection
+    def round(self) -> None:
+        """Freeze the table in 8 bits."""
+        self.pretrained = RoundedEmbedding(self.pretrained.weight, bits=8)
 
 
 def read_together(transformer: Any, context: Tensor, reply: Tensor) -> Tensor:

@@ -26,7 +26,6 @@ FAST_CONTEXT_TOKENS = (20, 12)
 
 FAST_NETWORK = NetworkSettings(width=32, filters=32, fixed_length=None, dropout=0.1)
 FAST_EMBEDDING_SIZE = 64
-_SOURCE_LENGTH = 8  # of the encoder's vectors, so that their projection learns at the pace of the other layers
 ACCURATE_NETWORK = NetworkSettings(width=96, filters=64, fixed_length=None, dropout=0.1)
 
 FINE_TUNING: dict[str, Any] = {
@@ -48,15 +47,12 @@ def fast_blueprint(
     if encoder is None:
         bundled = read_model("fast")
         vocabulary = Tokenizer.from_str(json.loads(bundled.tokeniser)["vocabulary"])
-        table, source = stored_embeddings(bundled.graph), None
+        table = stored_embeddings(bundled.graph)
     else:
         transformer, vocabulary = load_encoder(encoder)
-        source = transformer.get_input_embeddings().weight.detach()
-        source = source - source.mean(0)
-        source /= source.norm(dim=1).mean() / _SOURCE_LENGTH
-        table = _principal_components(source, embedding_size)
+        table = _principal_components(transformer.get_input_embeddings().weight.detach(), embedding_size)
     start = vocabulary.encode("").ids[:1]  # so that a missing context still has one state
-    embedding = SubwordEmbedding(table, source, dropout=network_settings.dropout)
+    embedding = SubwordEmbedding(table, dropout=network_settings.dropout)
     return Blueprint(
         SubwordTokeniser(
             vocabulary, context=Frame(*FAST_CONTEXT_TOKENS, before=start), reply=Frame(*REPLY_TOKENS, before=start)
@@ -65,7 +61,7 @@ def fast_blueprint(
         Schedule(epochs=5, patience=2, batch_size=64, learning_rate=3e-3, pretrained_learning_rate=2e-3, **FINE_TUNING),
         Settings("fast", batch_size=48),
         provenance={"embeddings": _public_name(encoder or "fast")},
-        before_export=embedding.fold,
+        before_export=embedding.round,
     )
 
 
@@ -97,7 +93,8 @@ def _public_name(encoder: str) -> str:
     return Path(encoder).resolve().name if Path(encoder).is_dir() else encoder
 
 
-def _principal_components(centred: Tensor, size: int) -> Tensor:
+def _principal_components(table: Tensor, size: int) -> Tensor:
+    centred = table - table.mean(0)
     _, directions = torch.linalg.eigh(centred.T @ centred)
     reduced: Tensor = centred @ directions[:, -size:]
     return reduced * (0.5 / reduced.std())
