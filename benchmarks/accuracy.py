@@ -12,16 +12,15 @@ from numpy.typing import NDArray
 
 import biisca
 from benchmarks.pages import markdown_table, write_table
-from benchmarks.rivals import measured_sets, rival_probabilities
+from benchmarks.rivals import measured_sets, rivals
 from biisca.analysis.metrics import measure
-from biisca.detection.folder import BUNDLED_NAMES
+from biisca.bundled import BUNDLED_NAMES
 from recipes.corpora import Row
 from recipes.students import BASE_RATE
 from recipes.workshop import Workshop, labels_of
 
 Probabilities = dict[str, NDArray[np.float64]]  # of each measured set, at base rate 0.5
 
-RIVALS = {"RoBERTa-base": "FacebookAI/roberta-base", "TF-IDF": "tfidf"}
 _PAGE = "model-card.md"
 _FIGURES = (
     ("sarc", "accuracy"),
@@ -137,9 +136,9 @@ def main() -> None:
     options.work.mkdir(parents=True, exist_ok=True)
     sets = measured_sets(options.data)
     ours = {f"`{name}`": bundled_probabilities(name, sets, options.work) for name in BUNDLED_NAMES}
-    rivals = {title: rival_probabilities(name, options.data, Workshop(options.work)) for title, name in RIVALS.items()}
-    columns = {title: dict(_figures(model, sets)) for title, model in (ours | rivals).items()}
-    rows = [[name, *(column[name] for column in columns.values())] for name in columns["`fast`"]]
+    models = ours | rivals(options.data, Workshop(options.work))
+    columns = {title: dict(_figures(model, sets)) for title, model in models.items()}
+    rows = [[name, *(column[name] for column in columns.values())] for name in columns["TF-IDF"]]
     write_table(_PAGE, "accuracy", markdown_table(["Test set", *columns], rows))
     header = ["True share", *(f"{title}, {setting}" for title in ours for setting in ("default", "rate set to it"))]
     rows = [_precision_row(rate, list(ours.values()), labels_of(sets["sarc"])) for rate in (0.02, 0.05, 0.1, 0.2, 0.5)]

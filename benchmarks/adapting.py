@@ -12,6 +12,7 @@ import numpy as np
 import biisca
 from biisca.analysis.adapting import adapt
 from biisca.analysis.metrics import measure
+from biisca.bundled import BUNDLED_NAMES, DEFAULT_MODEL
 from biisca.tables.labelled import read_labelled
 
 
@@ -25,7 +26,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--corpus", default="iac/test.jsonl")
-    parser.add_argument("--model", default="accurate", choices=("accurate", "fast"))
+    parser.add_argument("--model", default=DEFAULT_MODEL, choices=BUNDLED_NAMES)
     parser.add_argument("--labels", type=int, nargs="+", default=[500, 50])
     parser.add_argument("--draws", type=int, default=5)
     arguments = parser.parse_args()

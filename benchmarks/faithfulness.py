@@ -11,6 +11,7 @@ from time import perf_counter
 import numpy as np
 
 import biisca
+from biisca.bundled import DEFAULT_MODEL
 from biisca.detection.explanation_layout import cells
 from biisca.detection.results import THRESHOLD
 from biisca.tables.labelled import read_labelled
@@ -61,7 +62,7 @@ def falls(detector, explanation, generator):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--model", default="accurate")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--pairs", type=int, default=400)
     arguments = parser.parse_args()
     detector = biisca.load(arguments.model, base_rate=0.5)

@@ -11,6 +11,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from benchmarks.serving import serving
+from biisca.bundled import DEFAULT_MODEL
 from tests.browser import launch_chromium
 
 WIDTH = 1100
@@ -18,7 +19,7 @@ WIDTH = 1100
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--model", default="accurate")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--example", default="Bad news", help="the button to press")
     parser.add_argument("--output", type=Path, default=Path("docs/images/page.png"))
     options = parser.parse_args()

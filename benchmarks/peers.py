@@ -7,19 +7,18 @@ from multiprocessing import get_context
 from typing import Any
 
 import numpy as np
-import onnxruntime
 import torch
 from transformers import pipeline
 
-from biisca.detection.graph import INPUTS
+from benchmarks.rivals import ROBERTA
+from benchmarks.tfidf import fit_tfidf
+from biisca.detection.graph import INPUTS, onnxruntime  # with its telemetry switched off
 from biisca.training.compression import quantise_transformer
 from biisca.training.export import trace
 from recipes.corpora import Row
 from recipes.teacher import plain_classifier
-from recipes.tfidf import fit_tfidf
-from recipes.workshop import encoded
+from recipes.workshop import Workshop, encoded
 
-ROBERTA = "FacebookAI/roberta-base"
 Scorer = Callable[[list[Row]], object]
 
 _tfidf: Any = None  # forked workers inherit it, and so need no copy sent to them
@@ -66,16 +65,16 @@ def int8_settings(threads: int, sample: list[Row]) -> dict[str, Scorer]:
     }
 
 
-def tfidf_settings(threads: int, train: list[Row]) -> dict[str, Scorer]:
+def tfidf_settings(threads: int, workshop: Workshop) -> dict[str, Scorer]:
     """scikit-learn's TF-IDF, which reads only the reply. It holds the interpreter's lock, so cores need processes."""
     global _tfidf
-    _tfidf = fit_tfidf(train)
+    _tfidf = fit_tfidf(workshop)
     pool = ProcessPoolExecutor(threads, get_context("fork"))
 
     def in_processes(rows: list[Row]) -> object:
         return list(pool.map(_tfidf_scores, [rows[start::threads] for start in range(min(threads, len(rows)))]))
 
-    in_processes(train[:100])
+    in_processes(workshop.rows("dev")[:100])
     return {"one process": _tfidf_scores, "a process a core": in_processes}
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import biisca
 from benchmarks.measuring_files import run_python
+from biisca.bundled import DEFAULT_MODEL
 from biisca.tables.columns import RESULT_COLUMNS
 from biisca.tables.labelled import read_labelled
 from biisca.tables.writing import write_rows
@@ -36,7 +37,7 @@ def scored_rows(corpus, detector):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--model", default="accurate")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--rows", type=int, default=1_000_000)
     arguments = parser.parse_args()
     rows = scored_rows(arguments.data / "sarc" / "dev.jsonl", biisca.load(arguments.model))

@@ -1,4 +1,4 @@
-"""Both models beside their peers, from raw text to probability: `python -m benchmarks.speed --data DIR`.
+"""The bundled models beside their peers, from raw text to probability: `python -m benchmarks.speed --data DIR`.
 
 Run it on an idle machine. It rewrites the table in docs/speed.md, and the plot of accuracy against speed.
 """
@@ -20,14 +20,16 @@ import biisca
 from benchmarks import peers
 from benchmarks.accuracy import at_base_rate, bundled_probabilities
 from benchmarks.pages import DOCS, markdown_table, write_table
-from benchmarks.rivals import measured_sets, rival_probabilities
+from benchmarks.rivals import measured_sets, rivals
+from biisca.bundled import BUNDLED_NAMES
 from recipes.corpora import TRAIN_FILES, Row, read_corpora
 from recipes.workshop import Workshop, labels_of
 
 PIPELINE, INT8, TFIDF = "RoBERTa-base, `transformers` pipeline", "RoBERTa-base, ONNX Runtime int8", "TF-IDF"
 _ROUNDS = 3
 # A transformer gets the first rows of each workload; the quick systems get them all.
-_TRANSFORMER_ROWS = {"short": 256, "long": 48}
+_TRANSFORMER_ROWS = {"short": 64, "long": 12}
+_MANY_ROWS = 50_000
 
 
 @dataclass
@@ -77,11 +79,11 @@ def _paper_model(data: Path, work: Path) -> Path:
 
 
 def _systems(data: Path, work: Path, threads: int, train: list[Row]) -> list[System]:
-    tfidf = peers.tfidf_settings(threads, train)  # first, as it forks
+    rivals(data, Workshop(work))  # trains TF-IDF, once
+    tfidf = peers.tfidf_settings(threads, Workshop(work))  # first, as it forks
     pipeline, int8 = peers.pipeline_settings(threads), peers.int8_settings(threads, train[:1])
     return [
-        System("`accurate`", partial(_ours, "accurate", threads), True),
-        System("`fast`", partial(_ours, "fast", threads), False),
+        *(System(f"`{name}`", partial(_ours, name, threads), name != "fast") for name in BUNDLED_NAMES),
         System("preset `paper`", partial(_ours, _paper_model(data, work), threads), False),
         System(PIPELINE, lambda: pipeline, True),
         System(INT8, lambda: int8, True),
@@ -93,8 +95,10 @@ def _cold_starts() -> list[list[str]]:
     today = f"from transformers import pipeline; pipeline('text-classification', '{peers.ROBERTA}')('Great.')"
     commands = {
         "`biisca --help`": ["-m", "biisca", "--help"],
-        "`biisca predict`, `fast`": ["-m", "biisca", "predict", "Great.", "--model", "fast"],
-        "`biisca predict`, `accurate`": ["-m", "biisca", "predict", "Great."],
+        **{
+            f"`biisca predict`, `{name}`": ["-m", "biisca", "predict", "Great.", "--model", name]
+            for name in BUNDLED_NAMES
+        },
         "The `transformers` pipeline, weights on disk": ["-c", today],
     }
     runs = {
@@ -106,19 +110,21 @@ def _cold_starts() -> list[list[str]]:
 
 def _explanation_times(workloads: dict[str, list[Row]]) -> list[list[str]]:
     def milliseconds(detector: biisca.Detector, rows: list[Row]) -> str:
-        return f"{1000 * statistics.median(_seconds(partial(detector.explain, row.reply, row.context)) for row in rows):,.0f}"
+        seconds = statistics.median(_seconds(partial(detector.explain, row.reply, row.context)) for row in rows)
+        return f"{1000 * seconds:,.0f}"
 
     return [
         [f"`{name}`", *(milliseconds(biisca.load(name), workloads[kind][:15]) for kind in ("short", "long"))]
-        for name in ("accurate", "fast")
+        for name in BUNDLED_NAMES
     ]
 
 
 def _plot(systems: list[System], data: Path, work: Path) -> None:
     sets = measured_sets(data)
-    roberta, tfidf = (rival_probabilities(name, data, Workshop(work)) for name in (peers.ROBERTA, "tfidf"))
-    scored = {f"`{name}`": bundled_probabilities(name, sets, work) for name in ("accurate", "fast")}
-    scored |= {PIPELINE: roberta, INT8: roberta, TFIDF: tfidf}
+    scored = {f"`{name}`": bundled_probabilities(name, sets, work) for name in BUNDLED_NAMES}
+    scored |= rivals(data, Workshop(work))
+    if "RoBERTa-base" in scored:
+        scored |= dict.fromkeys((PIPELINE, INT8), scored["RoBERTa-base"])
     figure = Figure(figsize=(7, 3.6), layout="constrained")
     axes = figure.subplots()
     for system in (system for system in systems if system.name in scored):
@@ -142,7 +148,7 @@ def main() -> None:
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     sets, train = measured_sets(options.data), read_corpora(options.data, {"sarc": TRAIN_FILES["sarc"]})
-    workloads = {"short": sets["sarc"], "long": sets["iac"], "many": train}
+    workloads = {"short": sets["sarc"], "long": sets["iac"], "many": train[-_MANY_ROWS:]}
     systems = _systems(options.data, options.work, options.threads, train)
     for _ in range(_ROUNDS):  # in turn, so that a change in the machine's mood touches all alike
         for system in systems:
@@ -154,7 +160,7 @@ def main() -> None:
         [
             system.name,
             *(f"{system.best(workload)[0]:,.0f}" if workload in system.rates else "" for workload in workloads),
-            f"{1000 * system.latency(workloads['short'][:40]):.2f}",
+            f"{1000 * system.latency(workloads['short'][:20]):.2f}",
             system.best("short")[1],
         ]
         for system in systems

@@ -1,10 +1,10 @@
-"""Distilling the two bundled models from the transfer set."""
+"""Training the models that ship: from the labels alone, or from the teacher's transfer set."""
 
+import random
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import torch
 from safetensors.torch import load_file
 
 from biisca.detection.folder import write_model
@@ -12,22 +12,32 @@ from biisca.text.tokens import EncodedPairs, TokenRows
 from biisca.training.blueprint import Blueprint
 from biisca.training.loop import Examples, best_device
 from biisca.training.packaging import package
-from biisca.training.presets import accurate_blueprint, fast_blueprint
 from recipes.corpora import by_source
+from recipes.mix import emphasised, weight, with_dropped_contexts
 from recipes.pruning import load_pruned, prune
 from recipes.workshop import Workshop, as_examples, labels_of, prepared
 
 BASE_RATE = 0.2
 # Heads and feed-forward units kept of DistilRoBERTa's 72 and 18,432, and the share of the transfer set then read.
 STAGES = ((72, 18_432, 0.8), (56, 12_288, 0.5), (46, 8_704, 0.7), (36, 6_144, 1.0))
+LAST_STAGE = f"accurate-{len(STAGES) - 1}"
 
 
-def distil_fast(workshop: Workshop, blueprint: Blueprint, name: str = "fast") -> None:
+def train_fast(workshop: Workshop, blueprint: Blueprint) -> None:
+    """From the labels. A corpus that counts for less is sampled instead of weighted, which is quicker."""
+    chance, train = random.Random(0), workshop.rows("train")
+    rows = [row for row in emphasised(train) if chance.random() < weight(row)]
+    examples = as_examples(blueprint.tokeniser, with_dropped_contexts(rows, chance))
+    schedule = replace(blueprint.schedule, epochs=3, batch_size=256, learning_rate=4e-3, pretrained_learning_rate=8e-4)
+    workshop.train("fast", blueprint.network, blueprint.tokeniser, examples, schedule)
+
+
+def distil_fast(workshop: Workshop, blueprint: Blueprint) -> None:
     schedule = replace(blueprint.schedule, epochs=4, batch_size=1024, learning_rate=5e-3, pretrained_learning_rate=3e-3)
     # Two texts that meet only through Bi-ISCA's attention need far more examples of a clash than a transformer does.
     contrasts = by_source(workshop.rows("train"))["contrast"]
     examples = as_examples(blueprint.tokeniser, workshop.rows("transfer") + 6 * contrasts)
-    workshop.train(name, blueprint.network, blueprint.tokeniser, examples, schedule)
+    workshop.train("fast-distilled", blueprint.network, blueprint.tokeniser, examples, schedule)
 
 
 def distil_accurate(workshop: Workshop, blueprint: Blueprint) -> None:
@@ -45,21 +55,14 @@ def distil_accurate(workshop: Workshop, blueprint: Blueprint) -> None:
         workshop.train(name, network, blueprint.tokeniser, _part(examples, share, stage), schedule)
 
 
-def untrained(name: str, encoder: str) -> Blueprint:
-    """The preset of that name."""
-    torch.manual_seed(0)
-    return fast_blueprint(encoder) if name == "fast" else accurate_blueprint(encoder)
-
-
-def ship(workshop: Workshop, name: str, encoder: str, output: Path) -> None:
-    """Export a distilled student, calibrate it on SARC's dev set and write its folder."""
-    blueprint = untrained(name, encoder)
-    if name == "fast":
-        blueprint.network.load_state_dict(load_file(workshop.weights(name)))
+def ship(workshop: Workshop, recipe: str, blueprint: Blueprint, output: Path) -> None:
+    """Load a recipe's weights, export them, calibrate on SARC's dev set and write the model's folder."""
+    if recipe == "accurate":
+        load_pruned(blueprint.network, load_file(workshop.weights(LAST_STAGE)))
     else:
-        load_pruned(blueprint.network, load_file(workshop.weights(f"accurate-{len(STAGES) - 1}")))
+        blueprint.network.load_state_dict(load_file(workshop.weights(recipe)))
     dev = by_source(workshop.rows("dev"))["sarc"]
-    provenance = {"recipe": f"python -m recipes {name}", "calibrated_on": "sarc/dev.jsonl"}
+    provenance = {"recipe": f"python -m recipes {recipe}", "calibrated_on": "sarc/dev.jsonl"}
     model = package(blueprint, prepared(dev), labels_of(dev), base_rate=BASE_RATE, provenance=provenance)
     write_model(model, output, overwrite=True)
 

@@ -4,14 +4,17 @@ import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import biisca
-from biisca.detection.folder import BUNDLED_FOLDER, BUNDLED_NAMES
+from biisca.bundled import BUNDLED_FOLDER, BUNDLED_NAMES
+from biisca.tables.labelled import read_labelled
 from recipes.corpora import contrast_pairs
 
 ROWS = contrast_pairs("dev")
@@ -37,9 +40,10 @@ def test_a_pair_scores_the_same_alone_in_any_batch_and_from_many_threads(bundled
     assert np.abs(biisca.load(bundled.name, threads=5).probabilities(replies, contexts) - alone).max() < 1e-4
 
 
-def test_the_context_decides(bundled):
-    probabilities = bundled.probabilities(REPLIES, CONTEXTS)
-    assert np.mean(probabilities[::2] > probabilities[1::2]) > 0.7
+def test_the_shipped_weights_tell_sarcasm_in_text_that_they_never_saw(bundled):
+    feedback = read_labelled(Path(__file__).parents[2] / "examples/feedback-labelled.csv")
+    probabilities = bundled.score(feedback.replies, feedback.contexts, trust_marks=False).filled(bundled.base_rate)
+    assert roc_auc_score(feedback.labels, probabilities) > 0.8
 
 
 def test_the_bundled_models_fit_the_wheel():

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from biisca.analysis.lottery import Lottery
 from biisca.analysis.scored import ScoredBatch
+from biisca.bundled import BUNDLED_NAMES
 from biisca.detection.detector import Detector
-from biisca.detection.folder import BUNDLED_NAMES, Model, read_model
+from biisca.detection.folder import Model, read_model
 from biisca.detection.results import Verdict
 from biisca.errors import BiiscaError
 from biisca.tables.cells import Context

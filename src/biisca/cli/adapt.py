@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 import biisca
-from biisca.cli.options import DEFAULT_MODEL, BaseRateOption, JsonOption, ModelOption, OverwriteOption, ThreadsOption
+from biisca.bundled import DEFAULT_MODEL
+from biisca.cli.options import BaseRateOption, JsonOption, ModelOption, OverwriteOption, ThreadsOption
 from biisca.cli.table_options import remark, with_read_options
 from biisca.tables.options import ReadOptions
 

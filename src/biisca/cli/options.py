@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
+from biisca.bundled import BUNDLED_NAMES
+
 ModelOption = Annotated[
-    str, typer.Option("--model", metavar="NAME_OR_FOLDER", help="accurate, fast or a model folder.")
+    str, typer.Option("--model", metavar="NAME_OR_FOLDER", help=f"{', '.join(BUNDLED_NAMES)} or a model folder.")
 ]
 BaseRateOption = Annotated[
     float | None,
@@ -19,5 +21,3 @@ ThreadsOption = Annotated[int | None, typer.Option("--threads", help="Use at mos
 DeviceOption = Annotated[str, typer.Option("--device", help="cpu, or cuda where onnxruntime-gpu is installed.")]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-
-DEFAULT_MODEL = "accurate"

@@ -10,7 +10,8 @@ from typing import Annotated
 import typer
 
 import biisca
-from biisca.cli.options import DEFAULT_MODEL, BaseRateOption, DeviceOption, ModelOption, OverwriteOption, ThreadsOption
+from biisca.bundled import DEFAULT_MODEL
+from biisca.cli.options import BaseRateOption, DeviceOption, ModelOption, OverwriteOption, ThreadsOption
 from biisca.cli.table_options import remark, with_read_options
 from biisca.errors import BiiscaError
 from biisca.tables.options import ReadOptions

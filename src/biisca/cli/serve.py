@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 import biisca
-from biisca.cli.options import DEFAULT_MODEL, BaseRateOption, DeviceOption, ModelOption, ThreadsOption
+from biisca.bundled import DEFAULT_MODEL
+from biisca.cli.options import BaseRateOption, DeviceOption, ModelOption, ThreadsOption
 from biisca.errors import require_extra
 from biisca.service.settings import KEY_VARIABLE, MEGABYTE, Access, Limits
 

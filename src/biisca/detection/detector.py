@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from biisca.bundled import BUNDLED_NAMES, DEFAULT_MODEL
 from biisca.detection.calibration import check_base_rate
-from biisca.detection.folder import BUNDLED_NAMES, Model, read_model
+from biisca.detection.folder import Model, read_model
 from biisca.detection.graph import Graph
 from biisca.detection.results import Readings, Scores, Verdict
 from biisca.errors import BiiscaError
@@ -148,13 +149,13 @@ class Detector:
 
 
 def load(
-    model: str | os.PathLike[str] = BUNDLED_NAMES[0],
+    model: str | os.PathLike[str] = DEFAULT_MODEL,
     *,
     base_rate: float | None = None,
     threads: int | None = None,
     device: str = "cpu",
 ) -> Detector:
-    """Load `accurate`, `fast` or a model folder.
+    """Load a bundled model by its name, or a model folder.
 
     `base_rate` is the share of sarcasm expected in the text, by default the model's own.
     `threads` is by default the number of cores that the process may use.

@@ -9,13 +9,12 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
+from biisca.bundled import BUNDLED_FOLDER, BUNDLED_NAMES
 from biisca.detection.calibration import Calibration, check_base_rate
 from biisca.errors import BiiscaError
 from biisca.outputs import check_output, replacing
 
 FORMAT_VERSION = 1
-BUNDLED_NAMES = ("accurate", "fast")
-BUNDLED_FOLDER = Path(__file__).parent / "models"
 
 _CARD, _GRAPH, _TOKENISER = "model.json", "model.onnx", "tokeniser.json"
 

@@ -12,8 +12,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import column_or_1d
 
 from biisca.analysis.adapting import adapt
+from biisca.bundled import DEFAULT_MODEL
 from biisca.detection.detector import Detector, load
-from biisca.detection.folder import BUNDLED_NAMES, write_model
+from biisca.detection.folder import write_model
 from biisca.detection.results import THRESHOLD
 from biisca.errors import BiiscaError
 from biisca.integrations.columns import pair_columns
@@ -30,7 +31,7 @@ class SarcasmClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    model : `accurate`, `fast` or a model folder.
+    model : a bundled model's name, or a model folder.
     adapt : whether `fit` adapts the model to the labels. If not, it only notes how they are spelt.
     base_rate : the share of sarcasm to expect. By default the model's own, which after adapting is that of the labels.
     reply_column, context_column : a DataFrame's columns, by default found by their usual names. "" means no context.
@@ -45,7 +46,7 @@ class SarcasmClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        model: str | os.PathLike[str] = BUNDLED_NAMES[0],
+        model: str | os.PathLike[str] = DEFAULT_MODEL,
         *,
         adapt: bool = True,
         base_rate: float | None = None,

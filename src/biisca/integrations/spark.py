@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from biisca.bundled import DEFAULT_MODEL
 from biisca.detection.detector import Detector, load
-from biisca.detection.folder import BUNDLED_NAMES, Model
+from biisca.detection.folder import Model
 from biisca.detection.results import THRESHOLD
 from biisca.errors import BiiscaError, require_extra
 from biisca.integrations.columns import pair_columns
@@ -25,7 +26,7 @@ def score_dataframe(
     *,
     reply_column: str | None = None,
     context_column: str | None = None,
-    model: str | os.PathLike[str] = BUNDLED_NAMES[0],
+    model: str | os.PathLike[str] = DEFAULT_MODEL,
     base_rate: float | None = None,
 ) -> "DataFrame":
     """The frame with `sarcasm_probability`, `is_sarcastic`, `sarcasm_status` and `sarcasm_model` added.

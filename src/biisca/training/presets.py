@@ -24,8 +24,8 @@ REPLY_TOKENS = (96, 32)
 ACCURATE_CONTEXT_TOKENS = (32, 16)
 FAST_CONTEXT_TOKENS = (20, 12)
 
-FAST_NETWORK = NetworkSettings(width=32, filters=32, fixed_length=None, dropout=0.1)
-FAST_EMBEDDING_SIZE = 64
+FAST_NETWORK = NetworkSettings(width=48, filters=48, fixed_length=None, dropout=0.1)
+FAST_EMBEDDING_SIZE = 128
 ACCURATE_NETWORK = NetworkSettings(width=96, filters=64, fixed_length=None, dropout=0.1)
 
 FINE_TUNING: dict[str, Any] = {
@@ -37,12 +37,7 @@ FINE_TUNING: dict[str, Any] = {
 }
 
 
-def fast_blueprint(
-    encoder: str | None = None,
-    *,
-    network_settings: NetworkSettings = FAST_NETWORK,
-    embedding_size: int = FAST_EMBEDDING_SIZE,
-) -> Blueprint:
+def fast_blueprint(encoder: str | None = None) -> Blueprint:
     """Two BiLSTMs over subword vectors: the bundled model's, or else an encoder's, cut down by PCA."""
     if encoder is None:
         bundled = read_model("fast")
@@ -50,14 +45,14 @@ def fast_blueprint(
         table = stored_embeddings(bundled.graph)
     else:
         transformer, vocabulary = load_encoder(encoder)
-        table = _principal_components(transformer.get_input_embeddings().weight.detach(), embedding_size)
+        table = _principal_components(transformer.get_input_embeddings().weight.detach(), FAST_EMBEDDING_SIZE)
     start = vocabulary.encode("").ids[:1]  # so that a missing context still has one state
-    embedding = SubwordEmbedding(table, dropout=network_settings.dropout)
+    embedding = SubwordEmbedding(table, dropout=FAST_NETWORK.dropout)
     return Blueprint(
         SubwordTokeniser(
             vocabulary, context=Frame(*FAST_CONTEXT_TOKENS, before=start), reply=Frame(*REPLY_TOKENS, before=start)
         ),
-        BiIsca(LstmEncoder(embedding, table.shape[1], network_settings.width, masked=True), network_settings),
+        BiIsca(LstmEncoder(embedding, table.shape[1], FAST_NETWORK.width, masked=True), FAST_NETWORK),
         Schedule(epochs=5, patience=2, batch_size=64, learning_rate=3e-3, pretrained_learning_rate=2e-3, **FINE_TUNING),
         Settings("fast", batch_size=48),
         provenance={"embeddings": _public_name(encoder or "fast")},
