@@ -11,12 +11,12 @@ import torch
 from transformers import pipeline
 
 from benchmarks.rivals import ROBERTA
-from benchmarks.tfidf import fit_tfidf
 from biisca.detection.graph import INPUTS, onnxruntime  # with its telemetry switched off
 from biisca.training.compression import quantise_transformer
 from biisca.training.export import trace
 from recipes.corpora import Row
 from recipes.teacher import plain_classifier
+from recipes.tfidf import fit_tfidf
 from recipes.workshop import Workshop, encoded
 
 Scorer = Callable[[list[Row]], object]

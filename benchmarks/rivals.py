@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.tfidf import fit_tfidf
 from biisca.analysis.calibrating import fit_calibration
 from biisca.training.loop import Schedule
 from biisca.training.presets import FINE_TUNING
 from recipes.__main__ import make_mix
 from recipes.corpora import TEST_FILES, Row, by_source, contrast_pairs, read_corpora
 from recipes.teacher import plain_classifier
+from recipes.tfidf import fit_tfidf
 from recipes.workshop import Workshop, as_examples, encoded, labels_of, logits_of
 
 ROBERTA = "FacebookAI/roberta-base"

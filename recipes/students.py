@@ -1,4 +1,4 @@
-"""Training the models that ship: from the labels alone, or from the teacher's transfer set."""
+"""Training the models that ship: on a CPU, or from the teacher's transfer set."""
 
 import random
 from dataclasses import replace
@@ -13,23 +13,38 @@ from biisca.training.blueprint import Blueprint
 from biisca.training.loop import Examples, best_device
 from biisca.training.packaging import package
 from recipes.corpora import by_source
-from recipes.mix import emphasised, weight, with_dropped_contexts
 from recipes.pruning import load_pruned, prune
+from recipes.tfidf import fit_tfidf
 from recipes.workshop import Workshop, as_examples, labels_of, prepared
 
 BASE_RATE = 0.2
 # Heads and feed-forward units kept of DistilRoBERTa's 72 and 18,432, and the share of the transfer set then read.
 STAGES = ((72, 18_432, 0.8), (56, 12_288, 0.5), (46, 8_704, 0.7), (36, 6_144, 1.0))
 LAST_STAGE = f"accurate-{len(STAGES) - 1}"
+# The whole mix costs so small a network accuracy, and teaches it that a reply with no context is sincere.
+_FAST_SHARES = {
+    "sarc": 1,
+    "figlang-reddit": 1,
+    "figlang-twitter": 1,
+    "standalone": 1,
+    "casino": 0.15,
+    "goemotions": 0.04,
+}
+_FAST_CONTEXT_DROP_RATE = 0.4
 
 
 def train_fast(workshop: Workshop, blueprint: Blueprint) -> None:
-    """From the labels. A corpus that counts for less is sampled instead of weighted, which is quicker."""
+    """With no GPU: from SARC's labels, softened by TF-IDF's opinion, and a little other text."""
     chance, train = random.Random(0), workshop.rows("train")
-    rows = [row for row in emphasised(train) if chance.random() < weight(row)]
-    examples = as_examples(blueprint.tokeniser, with_dropped_contexts(rows, chance))
+    opinions = iter(fit_tfidf(workshop).predict_proba([row.reply for row in by_source(train)["sarc"]])[:, 1])
+    rows = [
+        row._replace(target=(row.target + next(opinions)) / 2) if row.source == "sarc" else row
+        for row in train
+        if chance.random() < _FAST_SHARES.get(row.source, 0)
+    ]
+    rows = [row._replace(context="") if chance.random() < _FAST_CONTEXT_DROP_RATE else row for row in rows]
     schedule = replace(blueprint.schedule, epochs=3, batch_size=256, learning_rate=4e-3, pretrained_learning_rate=8e-4)
-    workshop.train("fast", blueprint.network, blueprint.tokeniser, examples, schedule)
+    workshop.train("fast", blueprint.network, blueprint.tokeniser, as_examples(blueprint.tokeniser, rows), schedule)
 
 
 def distil_fast(workshop: Workshop, blueprint: Blueprint) -> None:

@@ -1,4 +1,4 @@
-"""TF-IDF with logistic regression: the rival that counts words."""
+"""TF-IDF with logistic regression: the rival that counts words, and a teacher that needs no GPU."""
 
 from typing import Any
 
