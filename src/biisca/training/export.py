@@ -22,7 +22,7 @@ def export_graph(network: BiIsca, sample: EncodedPairs) -> bytes:
     graph = onnx.load_from_string(trace(network, sample, axes))
     # The tracer cannot tell the size of a flattened block, and a user's head must match it.
     graph.graph.output[OUTPUTS.index("features")].type.tensor_type.shape.dim[1].dim_value = network.head.in_features
-    return graph.SerializeToString()
+    return bytes(graph.SerializeToString())
 
 
 def trace(network: nn.Module, sample: EncodedPairs, output_axes: dict[str, dict[int, str]]) -> bytes:

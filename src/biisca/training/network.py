@@ -61,7 +61,7 @@ class BiLstm(nn.Module):
 
     def forward(self, words: Tensor, mask: Tensor | None) -> Encoding:
         width = self.lstm.hidden_size
-        weights = dict(self.lstm.named_parameters())
+        weights: dict[str, Tensor] = dict(self.lstm.named_parameters())
         if mask is not None:
             # One more input, 1 at padding, shuts the input gate and holds the forget gate open, so the cell passes
             # padding unchanged. This equals a packed sequence, and trains several times as fast on a CPU.
