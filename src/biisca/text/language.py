@@ -46,7 +46,7 @@ def is_plainly_foreign(text: str, words: list[str]) -> bool:
     english = len(spellings & _ENGLISH_WORDS)
     # Two small words may be a name or a borrowed phrase, unless they are all there is.
     enough = foreign >= 3 or foreign == len(spellings) == 2
-    return enough and foreign > 3 * english and foreign * 6 >= len(spellings)
+    return enough and foreign > 3 * english and foreign * 4 >= len(spellings)
 
 
 def _is_in_another_script(words: list[str]) -> bool:
