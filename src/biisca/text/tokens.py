@@ -62,6 +62,11 @@ class EncodedPairs:
             batches += np.split(by_reply, range(size, len(band), size))
         return batches
 
+    def batches_by_total_length(self, rows: Indices, size: int) -> list[Indices]:
+        """The same for a network that reads the two texts as one."""
+        rows = rows[np.argsort(self.contexts.lengths[rows] + self.replies.lengths[rows], kind="stable")]
+        return np.split(rows, range(size, len(rows), size))
+
 
 class Tokeniser(Protocol):
     """Turns words into a network's inputs. Safe to share between threads."""

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from biisca.training.compression import RoundedEmbedding
+from biisca.training.deberta import Deberta
 from biisca.training.network import Encoding
 
 
@@ -26,18 +27,26 @@ class SubwordEmbedding(nn.Module):
         self.pretrained = RoundedEmbedding(self.pretrained.weight, bits=8)
 
 
-def read_together(transformer: Any, context: Tensor, reply: Tensor) -> Tensor:
-    """A Hugging Face encoder's states for the context followed by the reply, (B, n + m, hidden)."""
-    ids = torch.cat([context, reply], dim=1)
-    config = transformer.config
-    inputs = {"attention_mask": ids >= 0}
-    if getattr(config, "type_vocab_size", 0) > 1:
-        inputs["token_type_ids"] = torch.cat([torch.zeros_like(context), torch.ones_like(reply)], dim=1)
-    # Positions skip the padding between the texts. RoBERTa's family counts from after its padding index.
-    padding_index = getattr(transformer.embeddings, "padding_idx", None)
-    first_position = 0 if padding_index is None else padding_index + 1
-    inputs["position_ids"] = (ids >= 0).long().cumsum(1) + (first_position - 1)
-    states: Tensor = transformer(input_ids=ids.clamp(min=0), **inputs).last_hidden_state
+def read_together(transformer: Any, context: Tensor, reply: Tensor) -> tuple[Tensor, Tensor]:
+    """A pretrained encoder's states for the context, (B, n, hidden), and for the reply that follows it."""
+    # Each reply moves up against its context, so that padding neither parts the texts nor costs twice.
+    context_lengths, reply_lengths = ((ids >= 0).sum(1, keepdim=True) for ids in (context, reply))
+    places = torch.arange((context_lengths + reply_lengths).max())[None].to(context.device)  # type: ignore[call-overload]
+    in_reply = places >= context_lengths
+    sources = torch.where(in_reply, places - context_lengths + context.shape[1], places)
+    both = torch.cat([context, reply, torch.full_like(places, -1).expand(context.shape[0], -1)], dim=1)
+    states = _states(transformer, both.gather(1, sources), in_reply)
+    reply_places = torch.minimum(context_lengths + places[:, : reply.shape[1]], places[:, -1:])
+    row_starts = torch.arange(context.shape[0], device=context.device)[:, None] * places.shape[1]
+    return states[:, : context.shape[1]], states.flatten(0, 1)[row_starts + reply_places]
+
+
+def _states(transformer: Any, ids: Tensor, in_reply: Tensor) -> Tensor:
+    if isinstance(transformer, Deberta):
+        states: Tensor = transformer(ids)
+        return states
+    sides = {"token_type_ids": in_reply.long()} if getattr(transformer.config, "type_vocab_size", 0) > 1 else {}
+    states = transformer(input_ids=ids.clamp(min=0), attention_mask=ids >= 0, **sides).last_hidden_state
     return states
 
 
@@ -55,11 +64,11 @@ class TransformerEncoder(nn.Module):
         self.reply_weights = nn.Linear(width, 2, bias=False)
 
     def forward(self, context: Tensor, reply: Tensor) -> tuple[Encoding, Encoding]:
-        states = self.projection(read_together(self.pretrained, context, reply)).tanh()  # bounded, as an LSTM's are
-        boundary = context.shape[1]
+        # The tanh bounds the states, as an LSTM's are.
+        of_context, of_reply = (self.projection(part).tanh() for part in read_together(self.pretrained, context, reply))
         return (
-            _summarised(states[:, :boundary], context >= 0, self.context_weights),
-            _summarised(states[:, boundary:], reply >= 0, self.reply_weights),
+            _summarised(of_context, context >= 0, self.context_weights),
+            _summarised(of_reply, reply >= 0, self.reply_weights),
         )
 
 

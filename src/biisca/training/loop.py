@@ -47,8 +47,8 @@ class Schedule:
     weight_decay: float = 0.0
     warm_up: float | None = None  # the share of steps over which the rate rises, then falls to 0; None keeps it
     max_gradient_norm: float | None = None
-    by_length: bool = False
-    half_precision: bool = False  # bfloat16, on a GPU only
+    by_length: Literal["each", "total"] | None = None  # batch pairs whose texts are of like lengths
+    half_precision: bool = False  # bfloat16, where the hardware has it
     seed: int = 0
 
 
@@ -161,7 +161,10 @@ def _without_denormals() -> Iterator[None]:
 
 
 def _precision(device: torch.device, half_precision: bool) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=half_precision and device.type == "cuda")
+    # A processor without bfloat16 instructions would imitate them, which is slower than full precision.
+    features = torch.cpu.get_capabilities()
+    is_native = device.type == "cuda" or features.get("avx512_bf16") or features.get("amx_bf16")
+    return torch.autocast(device.type, torch.bfloat16, enabled=half_precision and bool(is_native))
 
 
 def _report(epoch: int, train_loss: float, logits: NDArray[np.float64], dev: Examples) -> EpochReport:
@@ -268,7 +271,9 @@ class _Run:
         if not self.schedule.by_length:
             return np.split(order, range(size, len(order), size))
         pools = np.split(order, range(size * _BATCHES_PER_POOL, len(order), size * _BATCHES_PER_POOL))
-        batches = [rows for pool in pools for rows in self.train.pairs.batches_by_length(pool, size)]
+        pairs = self.train.pairs
+        split = pairs.batches_by_length if self.schedule.by_length == "each" else pairs.batches_by_total_length
+        batches = [rows for pool in pools for rows in split(pool, size)]
         return [batches[index] for index in generator.permutation(len(batches))]
 
     def _step(self, rows: Indices) -> Tensor:

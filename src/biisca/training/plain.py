@@ -17,4 +17,4 @@ class PlainClassifier(nn.Module):
         self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(size, size), nn.Tanh(), nn.Linear(size, 1))
 
     def forward(self, context: Tensor, reply: Tensor) -> tuple[Tensor]:
-        return (self.head(read_together(self.pretrained, context, reply)[:, 0]).squeeze(1),)
+        return (self.head(read_together(self.pretrained, context, reply)[0][:, 0]).squeeze(1),)

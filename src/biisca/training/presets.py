@@ -17,7 +17,7 @@ from biisca.training.loop import Schedule
 from biisca.training.network import BiIsca, LstmEncoder, NetworkSettings
 from biisca.training.pretrained import load_encoder, pair_tokeniser
 
-DEFAULT_ENCODER = "distilbert/distilroberta-base"
+DEFAULT_ENCODER = "cross-encoder/nli-deberta-v3-xsmall"
 
 # Tokens read from the (start, end) of a long text.
 REPLY_TOKENS = (96, 32)
@@ -33,7 +33,7 @@ FINE_TUNING: dict[str, Any] = {
     "weight_decay": 0.01,
     "warm_up": 0.06,
     "max_gradient_norm": 1.0,
-    "by_length": True,
+    "by_length": "total",
 }
 
 
@@ -53,7 +53,14 @@ def fast_blueprint(encoder: str | None = None) -> Blueprint:
             vocabulary, context=Frame(*FAST_CONTEXT_TOKENS, before=start), reply=Frame(*REPLY_TOKENS, before=start)
         ),
         BiIsca(LstmEncoder(embedding, table.shape[1], FAST_NETWORK.width, masked=True), FAST_NETWORK),
-        Schedule(epochs=5, patience=2, batch_size=64, learning_rate=3e-3, pretrained_learning_rate=2e-3, **FINE_TUNING),
+        Schedule(
+            epochs=5,
+            patience=2,
+            batch_size=64,
+            learning_rate=3e-3,
+            pretrained_learning_rate=2e-3,
+            **FINE_TUNING | {"by_length": "each"},
+        ),
         Settings("fast", batch_size=48),
         provenance={"embeddings": _public_name(encoder or "fast")},
         before_export=embedding.round,

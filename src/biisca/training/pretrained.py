@@ -3,9 +3,11 @@
 from typing import Any
 
 from tokenizers import Tokenizer
+from tokenizers.pre_tokenizers import Metaspace
 
 from biisca.errors import BiiscaError, require_extra
 from biisca.text.subwords import Frame, SubwordTokeniser
+from biisca.training.deberta import Deberta, is_deberta_v3
 
 
 def load_encoder(name_or_folder: str) -> tuple[Any, Tokenizer]:
@@ -29,7 +31,12 @@ def load_encoder(name_or_folder: str) -> tuple[Any, Tokenizer]:
     if not hasattr(encoder, "embeddings") or not hasattr(tokeniser, "backend_tokenizer"):
         raise BiiscaError(f"'{name_or_folder}' is not an encoder of BERT's kind. Try distilbert/distilroberta-base.")
     encoder.pooler = None
-    return encoder, tokeniser.backend_tokenizer
+    vocabulary = tokeniser.backend_tokenizer
+    if is_deberta_v3(encoder.config):
+        # Words come normalised and with their own space, which a closing "." must not be given.
+        vocabulary.normalizer, vocabulary.pre_tokenizer = None, Metaspace(prepend_scheme="never")
+        return Deberta(encoder), vocabulary
+    return encoder, vocabulary
 
 
 def pair_tokeniser(vocabulary: Tokenizer, *, context: tuple[int, int], reply: tuple[int, int]) -> SubwordTokeniser:

@@ -1,0 +1,111 @@
+"""DeBERTa-v3's encoder (He, Gao and Chen, 2021), arranged for short texts on a CPU.
+
+It takes the weights of the `transformers` model and gives the same states. That one scores every word against all 512
+relative positions and projects them anew in each call, which on a short pair costs more than the rest of the network.
+Shapes: B pairs, n tokens, h heads, s numbers in a head.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+REACH = 256  # the most tokens in a pair
+
+
+def is_deberta_v3(config: Any) -> bool:
+    """Whether a `transformers` configuration is of the layout that `Deberta` computes."""
+    return bool(
+        config.model_type == "deberta-v2"
+        and getattr(config, "share_att_key", False)
+        and getattr(config, "position_buckets", 0) > 0
+        and set(config.pos_att_type or ()) == {"c2p", "p2c"}
+        and not (config.position_biased_input or config.type_vocab_size or getattr(config, "conv_kernel_size", 0))
+    )
+
+
+class Deberta(nn.Module):
+    """The embeddings, a vector for each distance between two tokens, and the layers."""
+
+    distances: Tensor
+
+    def __init__(self, original: Any) -> None:
+        super().__init__()
+        from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
+
+        self.config = config = original.config
+        self.words: nn.Module = original.embeddings.word_embeddings
+        self.norm = original.embeddings.LayerNorm
+        self.layers = nn.ModuleList(Layer(layer, config.num_attention_heads) for layer in original.encoder.layer)
+        buckets, farthest = config.position_buckets, original.encoder.max_relative_positions
+        rows = make_log_bucket_position(torch.arange(REACH, -REACH - 1, -1), buckets, farthest).long() + buckets
+        self.register_buffer("distances", original.encoder.get_rel_embedding().detach()[rows.clamp(0, 2 * buckets - 1)])
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.words
+
+    def set_input_embeddings(self, words: nn.Module) -> None:
+        self.words = words
+
+    def forward(self, ids: Tensor) -> Tensor:
+        states: Tensor = self.norm(self.words(ids.clamp(min=0)))
+        padding = (ids < 0)[:, None, None] * -1e4
+        length = ids.shape[1]
+        near = slice(REACH - length, REACH + length + 1)  # the distances from n down to -n
+        for layer in self.layers:
+            # Training projects only the rows in use. An exported graph projects them all once, when it is loaded.
+            positions = layer.positions(self.distances[near] if self.training else self.distances)
+            states = layer(states, *(part if self.training else part[..., near] for part in positions), padding)
+        return states
+
+
+class Layer(nn.Module):
+    """Attention over words and their distances, then a feed-forward step."""
+
+    def __init__(self, original: Any, heads: int) -> None:
+        super().__init__()
+        attention = original.attention.self
+        size = attention.query_proj.in_features
+        self.head_size = size // heads
+        parts = (attention.query_proj, attention.key_proj, attention.value_proj)
+        self.attention_in = nn.Linear(size, 3 * size)  # queries, keys and values in one product
+        self.attention_in.load_state_dict(
+            {name: torch.cat([getattr(part, name) for part in parts]) for name in ("weight", "bias")}
+        )
+        self.attention_out = original.attention.output.dense
+        self.attention_norm = original.attention.output.LayerNorm
+        self.units_in = original.intermediate.dense
+        self.units_out = original.output.dense
+        self.units_norm = original.output.LayerNorm
+
+    def positions(self, distances: Tensor) -> tuple[Tensor, Tensor]:
+        """Each distance as a query, nearest last, and as a key: two of (h, s, distances)."""
+        projected = self.attention_in(distances[None])  # as a batch, so that the export shares the states' weights
+        projected = projected.reshape(distances.shape[0], 3, -1, self.head_size).permute(1, 2, 3, 0)
+        return projected[0].flip(2), projected[1]
+
+    def forward(self, states: Tensor, position_queries: Tensor, position_keys: Tensor, padding: Tensor) -> Tensor:
+        batch, length = states.shape[:2]
+        heads = self.attention_out.in_features // self.head_size
+        projected = self.attention_in(states).reshape(batch, length, 3 * heads, self.head_size).transpose(1, 2)
+        queries, keys, values = projected.split(heads, dim=1)  # (B, h, n, s)
+        scores = (
+            queries @ keys.transpose(2, 3)
+            + _by_word(queries @ position_keys, batch, heads, length)
+            + _by_word(keys @ position_queries, batch, heads, length).transpose(2, 3)
+        )
+        weights = (scores * (3 * self.head_size) ** -0.5 + padding).softmax(3)
+        attended = (weights @ values).transpose(1, 2).reshape(batch, length, heads * self.head_size)
+        states = self.attention_norm(states + self.attention_out(attended))
+        result: Tensor = self.units_norm(states + self.units_out(functional.gelu(self.units_in(states))))
+        return result
+
+
+def _by_word(by_distance: Tensor, batch: int, heads: int, length: int) -> Tensor:
+    """From a column for each of the 2n + 1 distances to one for each of the n words.
+
+    Rows read one place shorter than they were written shift by one each, which is far quicker than gathering.
+    """
+    shifted = by_distance.reshape(batch, heads, -1)[..., length:].reshape(batch, heads, length, -1)
+    return shifted[..., :length]
