@@ -4,40 +4,43 @@ import random
 import re
 from pathlib import Path
 
-from recipes.corpora import DEV_FILES, TEST_FILES, TRAIN_FILES, Row, contrast_pairs, read_corpora, written_lines
+from recipes.corpora import (
+    DEV_FILES,
+    TEST_FILES,
+    TRAIN_FILES,
+    Row,
+    by_source,
+    contrast_pairs,
+    read_corpora,
+    written_lines,
+)
+from recipes.workshop import Workshop
 
-# Above 1, a corpus is repeated; below, its rows count for less. Noisy and assumed labels count least.
-EMPHASIS = {
-    "sarc": 1,
-    "figlang-reddit": 1,
-    "figlang-twitter": 2,
-    "ghosh": 0.35,
-    "isarcasm": 3,
-    "isarcasm-rewrites": 2,
-    "csc": 1,
-    "goemotions": 0.3,
-    "casino": 0.4,
-    "contrast": 1,
-    "standalone": 2,
-}
-CONTEXT_DROP_RATE = 0.15
+BASE_RATE = 0.2  # the share of sarcasm that the bundled models expect by default
 # Corpora with no dev file lend this share of their training file.
 _DEV_SHARES = {"figlang-reddit": 0.1, "figlang-twitter": 0.1, "isarcasm": 0.12, "casino": 0.05}
 # A contrast pair's reply is mostly sincere when nothing says otherwise.
 _TARGET_WITHOUT_CONTEXT = 0.25
+_LONGEST_PARENT = 200  # characters
 _NAMES = "Trump Obama Sarah Mike James Priya Chen Maria Omar Emma Tom Aisha Kevin Jordan Lisa Diego Anna Ben".split()
 _FAITHS = "Christian Muslim Jewish Hindu Buddhist Catholic".split()
 
 
-def split_corpora(data: Path) -> tuple[list[Row], list[Row]]:
-    """Training and dev rows. No training row repeats a dev or test row: the corpora overlap."""
+def make_mix(workshop: Workshop, data: Path) -> None:
+    """Save the dev rows, the training rows, and SARC's parents as unlabelled replies. None repeats a held-out row."""
+    if workshop.has_rows("parents"):
+        return
     chance = random.Random(0)
     train, dev = [], read_corpora(data, DEV_FILES) + contrast_pairs("dev")
     for row in read_corpora(data, TRAIN_FILES) + _written_rows():
         # Drawn from the reply, so that a repeated reply stays on one side.
         is_dev = row.source in _DEV_SHARES and random.Random(_spelling(row.reply)).random() < _DEV_SHARES[row.source]
         (dev if is_dev else train).append(row._replace(reply=_with_names(row.reply, chance)))
-    return without_repeats(train, dev + read_corpora(data, TEST_FILES)), dev
+    held_out = dev + read_corpora(data, TEST_FILES)
+    parents = dict.fromkeys(row.context for row in by_source(train)["sarc"] if 0 < len(row.context) <= _LONGEST_PARENT)
+    workshop.save_rows("dev", dev)
+    workshop.save_rows("train", without_repeats(train, held_out))
+    workshop.save_rows("parents", without_repeats([Row("parents", "", text, None) for text in parents], held_out))
 
 
 def without_repeats(rows: list[Row], held_out: list[Row]) -> list[Row]:
@@ -46,24 +49,14 @@ def without_repeats(rows: list[Row], held_out: list[Row]) -> list[Row]:
     return [row for row in rows if _identity(row) not in taken]
 
 
-def emphasised(rows: list[Row]) -> list[Row]:
-    """Rows repeated as their corpus deserves."""
-    return [row for row in rows for _ in range(max(1, int(EMPHASIS[row.source])))]
+def drawn(rows: list[Row], readings: dict[str, float], chance: random.Random) -> list[Row]:
+    """Each corpus read so many times: 1.5 gives every row once, and half of them twice."""
+    return [row for row in rows for _ in range(int(readings.get(row.source, 0) + chance.random()))]
 
 
-def weight(row: Row) -> float:
-    """How much a row counts in the loss."""
-    return min(1, EMPHASIS[row.source])
-
-
-def with_dropped_contexts(rows: list[Row], chance: random.Random) -> list[Row]:
+def with_dropped_contexts(rows: list[Row], rate: float, chance: random.Random) -> list[Row]:
     """Blank some contexts, so that a missing one says nothing of the corpus. A contrast pair's label needs its own."""
-    return [
-        row._replace(context="")
-        if chance.random() < CONTEXT_DROP_RATE and (row.source != "contrast" or row.target is None)
-        else row
-        for row in rows
-    ]
+    return [row._replace(context="") if chance.random() < rate and row.source != "contrast" else row for row in rows]
 
 
 def _written_rows() -> list[Row]:

@@ -1,13 +1,10 @@
 """What the recipe's steps share: their folder, and the way from rows to a trained network."""
 
 import json
-import os
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -20,11 +17,9 @@ from torch import nn
 from biisca.analysis.calibrating import fit_calibration
 from biisca.outputs import replacing
 from biisca.text.pairs import PreparedPairs, prepare_pairs
-from biisca.text.tokens import EncodedPairs, Tokeniser, TokenRows
+from biisca.text.tokens import EncodedPairs, Tokeniser
 from biisca.training.loop import Examples, Schedule, Watcher, fit, predict_logits
 from recipes.corpora import Row, by_source
-
-_ROWS_PER_PROCESS = 100_000
 
 
 @dataclass(frozen=True)
@@ -33,10 +28,14 @@ class Workshop:
 
     folder: Path
 
+    def has_rows(self, name: str) -> bool:
+        return (self.folder / f"{name}.json").exists()
+
     def rows(self, name: str) -> list[Row]:
         return list(map(Row._make, json.loads((self.folder / f"{name}.json").read_bytes())))
 
     def save_rows(self, name: str, rows: list[Row]) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
         with replacing(self.folder / f"{name}.json") as draft:
             draft.write_text(json.dumps(rows))
 
@@ -70,32 +69,16 @@ def labels_of(rows: list[Row]) -> NDArray[np.bool_]:
 
 
 def encoded(tokeniser: Tokeniser, rows: list[Row]) -> EncodedPairs:
-    """Encode any number of rows, on all cores."""
-    if len(rows) <= _ROWS_PER_PROCESS:
-        pairs = prepared(rows)
-        return tokeniser.encode(pairs.contexts, pairs.replies)
-    shares = [rows[start : start + _ROWS_PER_PROCESS] for start in range(0, len(rows), _ROWS_PER_PROCESS)]
-    with ProcessPoolExecutor(min(len(shares), os.cpu_count() or 1), get_context("fork")) as pool:
-        parts = list(pool.map(partial(encoded, tokeniser), shares))
-    return EncodedPairs(
-        _joined([part.contexts for part in parts]),
-        _joined([part.replies for part in parts]),
-        np.concatenate([part.truncated for part in parts]),
-    )
+    pairs = prepared(rows)
+    return tokeniser.encode(pairs.contexts, pairs.replies)
 
 
-def _joined(parts: list[TokenRows]) -> TokenRows:
-    lengths = np.concatenate([part.lengths for part in parts])
-    return TokenRows(np.concatenate([part.ids for part in parts]), lengths.cumsum() - lengths, lengths)
-
-
-def as_examples(tokeniser: Tokeniser, rows: list[Row], weight: Callable[[Row], float] | None = None) -> Examples:
-    weights = None if weight is None else np.array([weight(row) for row in rows], np.float32)
-    return Examples(encoded(tokeniser, rows), np.array([row.target for row in rows], np.float32), weights)
+def as_examples(tokeniser: Tokeniser, rows: list[Row]) -> Examples:
+    return Examples(encoded(tokeniser, rows), np.array([row.target for row in rows], np.float32))
 
 
 def logits_of(network: nn.Module, pairs: EncodedPairs) -> NDArray[np.float64]:
-    return predict_logits(network, pairs, batch_size=1024 if torch.cuda.is_available() else 32, half_precision=True)
+    return predict_logits(network, pairs, batch_size=1024 if torch.cuda.is_available() else 96, half_precision=True)
 
 
 def dev_summary(dev: dict[str, list[Row]], logits: Callable[[list[Row]], NDArray[np.float64]]) -> str:
@@ -118,11 +101,11 @@ def dev_summary(dev: dict[str, list[Row]], logits: Callable[[list[Row]], NDArray
 
 
 def progress_printer(name: str) -> Callable[[int, int], None]:
-    """Prints a line for each tenth of a job, which suits a log better than a bar does."""
+    """Prints a line for each twentieth of a job, which suits a log better than a bar does."""
     started = time.monotonic()
 
     def show(done: int, total: int) -> None:
-        if done % max(1, total // 10) == 0:
+        if done % max(1, total // 20) == 0:
             print(f"{name} {done}/{total} after {time.monotonic() - started:.0f} s", flush=True)
 
     return show

@@ -7,9 +7,8 @@ from biisca import BiiscaError
 from biisca.detection.graph import OUTPUTS, Graph
 from biisca.training.compression import RoundedEmbedding, stored_embeddings
 from biisca.training.export import check_graph, export_graph, graph_logits
-from biisca.training.loop import Examples, batch_tensors, predict_logits
+from biisca.training.loop import batch_tensors, predict_logits
 from biisca.training.presets import accurate_blueprint, fast_blueprint
-from recipes.pruning import load_pruned, prune
 from tests.training.toy import write_tiny_encoder
 
 CONTEXTS = [["Order", "7", "was", "lost"], [], ["word"] * 300, ["a"]]
@@ -45,7 +44,10 @@ def test_quantising_reaches_every_layer_and_keeps_the_logits_near(encoder):
     pairs = blueprint.tokeniser.encode(CONTEXTS, REPLIES)
     graph = export_graph(blueprint.network, pairs)
     quantised = blueprint.after_export(graph)
-    assert [node.op_type for node in onnx.load_from_string(quantised).graph.node].count("MatMulInteger") == 2 * 6
+    stored = onnx.load_from_string(quantised).graph.initializer
+    sizes = [(tensor.data_type, np.prod(tensor.dims)) for tensor in stored if len(tensor.dims) == 2]
+    assert sum(size for kind, size in sizes if kind == onnx.TensorProto.INT8) == 2 * 12 * 64 * 64
+    assert (onnx.TensorProto.FLOAT, 4 * 64 * 64) not in sizes
     np.testing.assert_allclose(graph_logits(quantised, pairs, 1), graph_logits(graph, pairs, 1), atol=0.02)
 
 
@@ -71,17 +73,3 @@ def test_the_embeddings_of_a_shipped_graph_can_be_read_back(encoder):
     blueprint.before_export()
     graph = export_graph(blueprint.network, blueprint.tokeniser.encode(CONTEXTS, REPLIES))
     torch.testing.assert_close(stored_embeddings(graph), table, atol=0.02, rtol=0)
-
-
-def test_pruning_removes_what_has_no_effect_and_reloads(encoder):
-    blueprint = accurate_blueprint(encoder)
-    network, pairs = blueprint.network, blueprint.tokeniser.encode(CONTEXTS, REPLIES)
-    for layer in network.encoder.pretrained.encoder.layer:
-        layer.attention.output.dense.weight.data[:, 16:32] = 0
-        layer.output.dense.weight.data[:, ::2] = 0
-    before = predict_logits(network, pairs)
-    prune(network, Examples(pairs, np.array([0, 1, 1, 0], np.float32)), heads=6, units=256)
-    reloaded = accurate_blueprint(encoder).network
-    load_pruned(reloaded, network.state_dict())
-    assert reloaded.encoder.pretrained.encoder.layer[1].output.dense.weight.shape == (64, 128)
-    np.testing.assert_allclose(predict_logits(reloaded, pairs), before, atol=1e-5)

@@ -32,7 +32,7 @@ def test_the_command_learns_a_clash_that_neither_text_shows_alone(tmp_path, run_
     assert sorted(path.name for path in tmp_path.iterdir()) == ["labelled.csv", "model"]
 
 
-@pytest.mark.parametrize("family", ["roberta", "bert"])
+@pytest.mark.parametrize("family", ["deberta-v2", "roberta", "bert"])
 def test_the_accurate_preset_trains_on_an_encoder_folder(tmp_path, family):
     options = TrainingOptions("accurate", encoder=write_tiny_encoder(tmp_path / "encoder", family), epochs=1)
     model = train(toy_pairs(100), tmp_path / "model", options)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from biisca.detection.explanation import Explanation
 
 # A thread takes this many batches at a time: enough to sort by length, few enough to stop soon on Ctrl-C.
-_BATCHES_PER_TASK = 16
+_BATCHES_PER_TASK = 64
 
 
 class Detector:

@@ -14,6 +14,7 @@ INPUTS = ("context", "reply")
 ATTENTION = ("context_forward", "context_backward", "reply_forward", "reply_backward")
 OUTPUTS = ("logit", "features", *ATTENTION)
 
+SLOW_FUSIONS = ["SkipLayerNormFusion"]  # on a CPU, its kernel takes several times as long as the two that it replaces
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
@@ -31,7 +32,9 @@ class Graph:
         options.enable_mem_pattern = False  # it would keep a plan for every shape of input
         options.log_severity_level = 3
         try:
-            self._session = onnxruntime.InferenceSession(onnx, options, providers=[_PROVIDERS[device]])
+            self._session = onnxruntime.InferenceSession(
+                onnx, options, providers=[_PROVIDERS[device]], disabled_optimizers=SLOW_FUSIONS
+            )
         except Exception as error:  # ONNX Runtime's errors share no narrower base class
             raise BiiscaError(f"ONNX Runtime cannot load the model: {str(error).splitlines()[0]}") from error
         self.feature_count: int = self._session.get_outputs()[OUTPUTS.index("features")].shape[1]

@@ -1,6 +1,7 @@
 """The baselines that need no network."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,15 +20,20 @@ def fit_majority(train: list[Pair]) -> Predictor:
     return lambda pairs: np.full(len(pairs), answer)
 
 
-def fit_tfidf(train: list[Pair]) -> Predictor:
-    """Logistic regression on the word 1-2-grams and character 2-5-grams of the reply. It never sees the context."""
-    model = make_pipeline(
+def tfidf_classifier() -> Any:
+    """Logistic regression on a text's word 1-2-grams and character 2-5-grams."""
+    return make_pipeline(
         make_union(
             TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\w+|[^\w\s]", sublinear_tf=True),
             TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True),
         ),
         LogisticRegression(solver="liblinear", dual=True, random_state=0),
-    ).fit(_replies(train), labels_of(train))
+    )
+
+
+def fit_tfidf(train: list[Pair]) -> Predictor:
+    """TF-IDF of the reply. It never sees the context."""
+    model = tfidf_classifier().fit(_replies(train), labels_of(train))
     return lambda pairs: model.predict_proba(_replies(pairs))[:, 1]
 
 

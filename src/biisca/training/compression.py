@@ -57,7 +57,14 @@ def quantise_transformer(graph: bytes) -> bytes:
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     model: Any = onnx.load_from_string(graph)
-    products = [node.name for node in model.graph.node if node.op_type == "MatMul" and "/pretrained/" in node.name]
+    products = [node for node in model.graph.node if node.op_type == "MatMul" and "/pretrained/" in node.name]
+    # The tracer gives a weight's second use an alias, in which the quantiser would not know it.
+    aliases = {node.output[0]: node.input[0] for node in model.graph.node if node.op_type == "Identity"}
+    for node in products:
+        node.input[1] = aliases.get(node.input[1], node.input[1])
+    used = {name for node in model.graph.node for name in node.input} | {value.name for value in model.graph.output}
+    for node in [node for node in model.graph.node if node.op_type == "Identity" and node.output[0] not in used]:
+        model.graph.node.remove(node)
     logging.disable(logging.WARNING)  # it advises, on the root logger, a preprocessing step that changes nothing here
     try:
         with tempfile.TemporaryDirectory() as scratch:
@@ -66,7 +73,7 @@ def quantise_transformer(graph: bytes) -> bytes:
                 model,
                 path,
                 op_types_to_quantize=["MatMul"],
-                nodes_to_quantize=products,
+                nodes_to_quantize=[node.name for node in products],
                 weight_type=QuantType.QInt8,
                 per_channel=True,
                 reduce_range=True,  # 7-bit weights cannot saturate on processors without VNNI

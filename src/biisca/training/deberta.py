@@ -51,12 +51,12 @@ class Deberta(nn.Module):
     def forward(self, ids: Tensor) -> Tensor:
         states: Tensor = self.norm(self.words(ids.clamp(min=0)))
         padding = (ids < 0)[:, None, None] * -1e4
-        length = ids.shape[1]
+        batch, length = ids.shape
         near = slice(REACH - length, REACH + length + 1)  # the distances from n down to -n
         for layer in self.layers:
             # Training projects only the rows in use. An exported graph projects them all once, when it is loaded.
             positions = layer.positions(self.distances[near] if self.training else self.distances)
-            states = layer(states, *(part if self.training else part[..., near] for part in positions), padding)
+            states = layer(states, positions if self.training else positions[:, near], padding, batch, length)
         return states
 
 
@@ -79,33 +79,30 @@ class Layer(nn.Module):
         self.units_out = original.output.dense
         self.units_norm = original.output.LayerNorm
 
-    def positions(self, distances: Tensor) -> tuple[Tensor, Tensor]:
-        """Each distance as a query, nearest last, and as a key: two of (h, s, distances)."""
+    def positions(self, distances: Tensor) -> Tensor:
+        """Each distance as a key, then in reverse order as a query: (2h, distances, s)."""
         projected = self.attention_in(distances[None])  # as a batch, so that the export shares the states' weights
-        projected = projected.reshape(distances.shape[0], 3, -1, self.head_size).permute(1, 2, 3, 0)
-        return projected[0].flip(2), projected[1]
+        queries, keys, _ = projected.reshape(distances.shape[0], 3, -1, self.head_size).permute(1, 2, 0, 3)
+        return torch.cat([keys, queries.flip(1)])
 
-    def forward(self, states: Tensor, position_queries: Tensor, position_keys: Tensor, padding: Tensor) -> Tensor:
-        batch, length = states.shape[:2]
+    def forward(self, states: Tensor, positions: Tensor, padding: Tensor, batch: int, length: int) -> Tensor:
         heads = self.attention_out.in_features // self.head_size
-        projected = self.attention_in(states).reshape(batch, length, 3 * heads, self.head_size).transpose(1, 2)
-        queries, keys, values = projected.split(heads, dim=1)  # (B, h, n, s)
-        scores = (
-            queries @ keys.transpose(2, 3)
-            + _by_word(queries @ position_keys, batch, heads, length)
-            + _by_word(keys @ position_queries, batch, heads, length).transpose(2, 3)
-        )
+        projected = self.attention_in(states).reshape(batch, length, -1, self.head_size).transpose(1, 2)
+        queries_and_keys, values = projected.split([2 * heads, heads], dim=1)
+        queries, keys = queries_and_keys.split(heads, dim=1)  # (B, h, n, s)
+        of_queries, of_keys = _by_word(queries_and_keys @ positions.transpose(1, 2), batch, length).split(heads, dim=1)
+        scores = queries @ keys.transpose(2, 3) + of_queries + of_keys.transpose(2, 3)
         weights = (scores * (3 * self.head_size) ** -0.5 + padding).softmax(3)
-        attended = (weights @ values).transpose(1, 2).reshape(batch, length, heads * self.head_size)
+        attended = (weights @ values).transpose(1, 2).reshape(batch, length, -1)
         states = self.attention_norm(states + self.attention_out(attended))
         result: Tensor = self.units_norm(states + self.units_out(functional.gelu(self.units_in(states))))
         return result
 
 
-def _by_word(by_distance: Tensor, batch: int, heads: int, length: int) -> Tensor:
+def _by_word(by_distance: Tensor, batch: int, length: int) -> Tensor:
     """From a column for each of the 2n + 1 distances to one for each of the n words.
 
     Rows read one place shorter than they were written shift by one each, which is far quicker than gathering.
     """
-    shifted = by_distance.reshape(batch, heads, -1)[..., length:].reshape(batch, heads, length, -1)
-    return shifted[..., :length]
+    shifted = by_distance.reshape(batch, -1, length * (2 * length + 1))[..., length:]
+    return shifted.reshape(batch, -1, length, 2 * length)[..., :length]

@@ -41,13 +41,11 @@ def read_together(transformer: Any, context: Tensor, reply: Tensor) -> tuple[Ten
     return states[:, : context.shape[1]], states.flatten(0, 1)[row_starts + reply_places]
 
 
-def _states(transformer: Any, ids: Tensor, in_reply: Tensor) -> Tensor:
+def _states(transformer: Any, ids: Tensor, in_reply: Tensor) -> Any:
     if isinstance(transformer, Deberta):
-        states: Tensor = transformer(ids)
-        return states
+        return transformer(ids)
     sides = {"token_type_ids": in_reply.long()} if getattr(transformer.config, "type_vocab_size", 0) > 1 else {}
-    states = transformer(input_ids=ids.clamp(min=0), attention_mask=ids >= 0, **sides).last_hidden_state
-    return states
+    return transformer(input_ids=ids.clamp(min=0), attention_mask=ids >= 0, **sides).last_hidden_state
 
 
 class TransformerEncoder(nn.Module):

@@ -33,7 +33,6 @@ FINE_TUNING: dict[str, Any] = {
     "weight_decay": 0.01,
     "warm_up": 0.06,
     "max_gradient_norm": 1.0,
-    "by_length": "total",
 }
 
 
@@ -59,9 +58,10 @@ def fast_blueprint(encoder: str | None = None) -> Blueprint:
             batch_size=64,
             learning_rate=3e-3,
             pretrained_learning_rate=2e-3,
-            **FINE_TUNING | {"by_length": "each"},
+            by_length="each",
+            **FINE_TUNING,
         ),
-        Settings("fast", batch_size=48),
+        Settings("fast", batch_size=24),
         provenance={"embeddings": _public_name(encoder or "fast")},
         before_export=embedding.round,
     )
@@ -80,8 +80,9 @@ def accurate_blueprint(encoder: str | None = None) -> Blueprint:
             patience=2,
             batch_size=32,
             learning_rate=5e-4,
-            pretrained_learning_rate=4e-5,
+            pretrained_learning_rate=7e-5,
             half_precision=True,
+            by_length="total",
             **FINE_TUNING,
         ),
         Settings("accurate", batch_size=1),

@@ -29,7 +29,7 @@ def load_encoder(name_or_folder: str) -> tuple[Any, Tokenizer]:
             "Give --encoder a Hugging Face name or, offline, a folder with safetensors weights."
         ) from error
     if not hasattr(encoder, "embeddings") or not hasattr(tokeniser, "backend_tokenizer"):
-        raise BiiscaError(f"'{name_or_folder}' is not an encoder of BERT's kind. Try distilbert/distilroberta-base.")
+        raise BiiscaError(f"'{name_or_folder}' is not an encoder of BERT's kind. Leave out --encoder.")
     encoder.pooler = None
     vocabulary = tokeniser.backend_tokenizer
     if is_deberta_v3(encoder.config):

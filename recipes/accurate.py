@@ -1,0 +1,65 @@
+"""Training `accurate`: read the mix, prune, and read it again."""
+
+import random
+from dataclasses import replace
+
+import torch
+from safetensors.torch import load_file
+
+from biisca.training.blueprint import Blueprint
+from biisca.training.loop import Examples
+from biisca.training.presets import accurate_blueprint
+from recipes.mix import drawn, with_dropped_contexts
+from recipes.pruning import load_pruned, prune, prune_vocabulary
+from recipes.workshop import Workshop, as_examples, encoded
+
+# How often a pass reads each corpus. Noisy and assumed labels are read least.
+_READINGS = {
+    "sarc": 1,
+    "figlang-reddit": 1,
+    "figlang-twitter": 1.5,
+    "ghosh": 0.15,
+    "isarcasm": 1.5,
+    "isarcasm-rewrites": 1,
+    "csc": 1,
+    "goemotions": 0.2,
+    "casino": 0.2,
+    "contrast": 1.5,
+    "standalone": 1.5,
+}
+_CONTEXT_DROP_RATE = 0.35
+_HEADS, _UNITS = 52, 9_984  # of the encoder's 72 and 18,432
+_COMMON_PIECES = 56_000  # of its 128,000
+
+
+def trained(workshop: Workshop) -> Blueprint:
+    """The network that ships."""
+    blueprint = whole(workshop)
+    if not workshop.weights("accurate").exists():
+        examples = _examples(workshop, blueprint, seed=1)
+        prune(blueprint.network, examples, heads=_HEADS, units=_UNITS)
+        _read(workshop, "accurate", blueprint, examples, rate=1e-4)
+    load_pruned(blueprint.network, load_file(workshop.weights("accurate")))
+    seen = encoded(blueprint.tokeniser, workshop.rows("train"))
+    return replace(blueprint, tokeniser=prune_vocabulary(blueprint.network, blueprint.tokeniser, seen, _COMMON_PIECES))
+
+
+def whole(workshop: Workshop) -> Blueprint:
+    """The unpruned network after its first pass."""
+    torch.manual_seed(0)
+    blueprint = accurate_blueprint()
+    if not workshop.weights("accurate-whole").exists():
+        _read(workshop, "accurate-whole", blueprint, _examples(workshop, blueprint, seed=0), rate=1.2e-4)
+    blueprint.network.load_state_dict(load_file(workshop.weights("accurate-whole")))
+    return blueprint
+
+
+def _examples(workshop: Workshop, blueprint: Blueprint, *, seed: int) -> Examples:
+    chance = random.Random(seed)
+    rows = with_dropped_contexts(drawn(workshop.rows("train"), _READINGS, chance), _CONTEXT_DROP_RATE, chance)
+    return as_examples(blueprint.tokeniser, rows)
+
+
+def _read(workshop: Workshop, name: str, blueprint: Blueprint, examples: Examples, *, rate: float) -> None:
+    schedule = replace(blueprint.schedule, epochs=1, batch_size=48, pretrained_learning_rate=rate)
+    workshop.train(name, blueprint.network, blueprint.tokeniser, examples, schedule)
