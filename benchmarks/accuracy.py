@@ -3,7 +3,6 @@
 Every model's probabilities are kept in the work folder, so only what changed is scored or trained again.
 """
 
-import argparse
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -11,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 import biisca
+from benchmarks.options import parser_for
 from benchmarks.pages import markdown_table, write_table
 from benchmarks.rivals import measured_sets, rivals
 from biisca.analysis.metrics import measure
 from biisca.bundled import BUNDLED_NAMES
 from recipes.corpora import Row
-from recipes.students import BASE_RATE
+from recipes.mix import BASE_RATE, make_mix
 from recipes.workshop import Workshop, labels_of
 
 Probabilities = dict[str, NDArray[np.float64]]  # of each measured set, at base rate 0.5
@@ -129,11 +129,9 @@ def _group_rows() -> Iterator[list[str]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--work", type=Path, default=Path("runs/recipe"))
+    parser = parser_for(__doc__, work=True)
     options = parser.parse_args()
-    options.work.mkdir(parents=True, exist_ok=True)
+    make_mix(Workshop(options.work), options.data)
     sets = measured_sets(options.data)
     ours = {f"`{name}`": bundled_probabilities(name, sets, options.work) for name in BUNDLED_NAMES}
     models = ours | rivals(options.data, Workshop(options.work))

@@ -3,16 +3,14 @@
 Each draw adapts on a random sample and measures on all the other rows, against the bundled model at base rate 0.5.
 """
 
-import argparse
-from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 
 import biisca
+from benchmarks.options import parser_for
 from biisca.analysis.adapting import adapt
 from biisca.analysis.metrics import measure
-from biisca.bundled import BUNDLED_NAMES, DEFAULT_MODEL
 from biisca.tables.labelled import read_labelled
 
 
@@ -23,10 +21,8 @@ def probabilities(model, base_rate, readings):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = parser_for(__doc__, model=True)
     parser.add_argument("--corpus", default="iac/test.jsonl")
-    parser.add_argument("--model", default=DEFAULT_MODEL, choices=BUNDLED_NAMES)
     parser.add_argument("--labels", type=int, nargs="+", default=[500, 50])
     parser.add_argument("--draws", type=int, default=5)
     arguments = parser.parse_args()

@@ -4,14 +4,12 @@ Deletes three words of each pair in SARC's dev set, chosen by the highlight, by 
 how far the probability falls. Every method chooses among the same words: those that the model read, in both texts.
 """
 
-import argparse
-from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 
 import biisca
-from biisca.bundled import DEFAULT_MODEL
+from benchmarks.options import parser_for
 from biisca.detection.explanation_layout import cells
 from biisca.detection.results import THRESHOLD
 from biisca.tables.labelled import read_labelled
@@ -60,9 +58,7 @@ def falls(detector, explanation, generator):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser = parser_for(__doc__, model=True)
     parser.add_argument("--pairs", type=int, default=400)
     arguments = parser.parse_args()
     detector = biisca.load(arguments.model, base_rate=0.5)

@@ -3,11 +3,11 @@
 Trains the `paper` preset on the short pairs of balanced SARC, unless the model's folder exists.
 """
 
-import argparse
 from pathlib import Path
 from types import SimpleNamespace
 
 import biisca
+from benchmarks.options import parser_for
 from biisca.detection.explanation_heat_map import save_heat_map
 from biisca.research.corpora import read_corpus
 from biisca.research.splits import PairedCorpus, labels_of, make_split
@@ -32,8 +32,7 @@ def as_labelled(pairs):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = parser_for(__doc__)
     parser.add_argument("--model", type=Path, required=True)
     parser.add_argument("--output", type=Path, default=Path("docs/images/paper-attention.svg"))
     arguments = parser.parse_args()

@@ -1,12 +1,10 @@
 """Training the `paper` preset, against a plain PyTorch loop: `python -m benchmarks.paper_training --data DIR`.
 
-Both train the same network from the same weights on the same encoded pairs of balanced SARC, with the paper's batch
+Both train the same network on the same encoded pairs of balanced SARC, with the paper's batch
 size and L2 penalty, and score the validation pairs after each epoch. FastText, which both would need, is not timed.
 """
 
-import argparse
 from dataclasses import replace
-from pathlib import Path
 from statistics import median
 from time import perf_counter
 
@@ -15,16 +13,19 @@ import torch
 from torch.nn import functional
 from torch.utils.data import DataLoader, TensorDataset
 
+from benchmarks.options import parser_for
+from benchmarks.pages import markdown_table, write_table
 from biisca.research.corpora import read_corpus
 from biisca.research.splits import PairedCorpus, labels_of, make_split, prepared, sample_of
 from biisca.training.fasttext import VectorSettings, WordVectors, train_fasttext
 from biisca.training.loop import Examples, best_device, fit
+from biisca.training.network import BiIsca
 from biisca.training.paper import PaperSettings, blueprint_on
 
 
 def plain_loop(network, train, validation, schedule):
     device = best_device()
-    network.to(device)
+    network = BiIsca(network.encoder, network.settings).to(device)  # the preset's own takes a batch in parts
     optimiser = torch.optim.Adam(network.parameters(), lr=schedule.learning_rate)
     for _ in range(schedule.epochs):
         network.train()
@@ -46,8 +47,7 @@ def as_dataset(examples):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = parser_for(__doc__)
     parser.add_argument("--share", type=float, default=0.25, help="of the pairs")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
@@ -70,10 +70,8 @@ def main():
             loop(network, *data, replace(blueprint.schedule, epochs=1))
             rates[name].append(len(parts[0]) / (perf_counter() - started))
     plain = median(rates["plain PyTorch loop"])
-    print(f"{len(parts[0]):,} pairs on {best_device().type}, {torch.get_num_threads()} threads")
-    print("| Loop | Pairs a second | Times the plain loop |\n|---|---|---|")
-    for name, measured in rates.items():
-        print(f"| {name} | {median(measured):,.0f} | {median(measured) / plain:.2f} |")
+    rows = [[name, f"{median(rounds):,.0f}", f"{median(rounds) / plain:.2f}"] for name, rounds in rates.items()]
+    write_table("speed.md", "training", markdown_table(["", "Pairs a second", "Times the plain loop"], rows))
 
 
 if __name__ == "__main__":

@@ -10,13 +10,12 @@ import numpy as np
 import torch
 from transformers import pipeline
 
-from benchmarks.rivals import ROBERTA
-from biisca.detection.graph import INPUTS, onnxruntime  # with its telemetry switched off
+from benchmarks.plain import ROBERTA, plain_roberta
+from benchmarks.rivals import fitted_tfidf
+from biisca.detection.graph import INPUTS, SLOW_FUSIONS, onnxruntime  # with its telemetry switched off
 from biisca.training.compression import quantise_transformer
 from biisca.training.export import trace
 from recipes.corpora import Row
-from recipes.teacher import plain_classifier
-from recipes.tfidf import fit_tfidf
 from recipes.workshop import Workshop, encoded
 
 Scorer = Callable[[list[Row]], object]
@@ -39,18 +38,18 @@ def pipeline_settings(threads: int) -> dict[str, Scorer]:
 
 
 def int8_settings(threads: int, sample: list[Row]) -> dict[str, Scorer]:
-    """RoBERTa-base in ONNX Runtime, with the tokeniser, length limits and quantisation that we use ourselves."""
-    network, tokeniser = plain_classifier(ROBERTA)
+    """RoBERTa-base in ONNX Runtime, with the tokeniser, length limits, quantisation and tuning that we use."""
+    network, tokeniser = plain_roberta()
     graph = quantise_transformer(trace(network, encoded(tokeniser, sample), {"logit": {0: "pairs"}}))
 
     def session(inner_threads: int) -> Any:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = inner_threads
-        return onnxruntime.InferenceSession(graph, options)
+        return onnxruntime.InferenceSession(graph, options, disabled_optimizers=SLOW_FUSIONS)
 
     def score(rows: list[Row], runner: Any, workers: int, batch_size: int) -> object:
         pairs = encoded(tokeniser, rows)
-        batches = pairs.batches_by_length(np.arange(len(rows)), batch_size)
+        batches = pairs.batches_by_total_length(np.arange(len(rows)), batch_size)
         with ThreadPoolExecutor(workers) as pool:
             return list(
                 pool.map(lambda batch: runner.run(None, dict(zip(INPUTS, pairs.batch(batch), strict=True))), batches)
@@ -68,7 +67,7 @@ def int8_settings(threads: int, sample: list[Row]) -> dict[str, Scorer]:
 def tfidf_settings(threads: int, workshop: Workshop) -> dict[str, Scorer]:
     """scikit-learn's TF-IDF, which reads only the reply. It holds the interpreter's lock, so cores need processes."""
     global _tfidf
-    _tfidf = fit_tfidf(workshop)
+    _tfidf = fitted_tfidf(workshop)
     pool = ProcessPoolExecutor(threads, get_context("fork"))
 
     def in_processes(rows: list[Row]) -> object:

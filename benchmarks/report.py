@@ -4,7 +4,6 @@ Pairs of SARC's dev set are scored once and repeated, each row with a time, a gr
 The command is timed from its start to its exit, highlights included.
 """
 
-import argparse
 import random
 import tempfile
 from datetime import datetime, timedelta
@@ -13,7 +12,7 @@ from pathlib import Path
 
 import biisca
 from benchmarks.measuring_files import run_python
-from biisca.bundled import DEFAULT_MODEL
+from benchmarks.options import parser_for
 from biisca.tables.columns import RESULT_COLUMNS
 from biisca.tables.labelled import read_labelled
 from biisca.tables.writing import write_rows
@@ -35,9 +34,7 @@ def scored_rows(corpus, detector):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser = parser_for(__doc__, model=True)
     parser.add_argument("--rows", type=int, default=1_000_000)
     arguments = parser.parse_args()
     rows = scored_rows(arguments.data / "sarc" / "dev.jsonl", biisca.load(arguments.model))

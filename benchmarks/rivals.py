@@ -1,27 +1,33 @@
 """Train a rival on SARC and keep its verdicts on every test file: `python -m benchmarks.rivals NAME --data DIR`.
 
-NAME is `tfidf` or a Hugging Face encoder. `benchmarks.accuracy` puts TF-IDF and RoBERTa-base in its table.
+`benchmarks.accuracy` trains TF-IDF itself, and adds RoBERTa-base to its table once that has been trained here.
 """
 
-import argparse
+import random
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from joblib import Memory
 from numpy.typing import NDArray
+from safetensors.torch import load_file
 
+from benchmarks.options import parser_for
+from benchmarks.plain import plain_roberta
 from biisca.analysis.calibrating import fit_calibration
+from biisca.research.baselines import tfidf_classifier
 from biisca.training.loop import Schedule
 from biisca.training.presets import FINE_TUNING
-from recipes.__main__ import make_mix
 from recipes.corpora import TEST_FILES, Row, by_source, contrast_pairs, read_corpora
-from recipes.teacher import plain_classifier
-from recipes.tfidf import fit_tfidf
+from recipes.mix import make_mix
 from recipes.workshop import Workshop, as_examples, encoded, labels_of, logits_of
 
-ROBERTA = "FacebookAI/roberta-base"
 Logits = Callable[[list[Row]], NDArray[np.float64]]
-_SCHEDULE = Schedule(epochs=2, batch_size=64, learning_rate=3e-5, half_precision=True, **FINE_TUNING)
+
+# All of SARC would take RoBERTa hours on a CPU. It learns from a sample, with its lowest layers frozen.
+_ROBERTA_PAIRS, _FROZEN_LAYERS = 37_000, 5
+_SCHEDULE = Schedule(epochs=1, batch_size=32, learning_rate=5e-5, half_precision=True, by_length="total", **FINE_TUNING)
 
 
 def measured_sets(data: Path) -> dict[str, list[Row]]:
@@ -34,23 +40,17 @@ def measured_sets(data: Path) -> dict[str, list[Row]]:
 
 
 def rivals(data: Path, workshop: Workshop) -> dict[str, dict[str, NDArray[np.float64]]]:
-    """TF-IDF's probabilities, and RoBERTa's if it has been trained: that takes hours without a GPU."""
-    names = {"RoBERTa-base": ROBERTA} if _kept(ROBERTA, workshop).exists() else {}
-    return {title: rival_probabilities(name, data, workshop) for title, name in (names | {"TF-IDF": "tfidf"}).items()}
-
-
-def _kept(name: str, workshop: Workshop) -> Path:
-    return workshop.folder / f"{Path(name).name}.npz"
+    """TF-IDF's probabilities, and RoBERTa's if it has been trained."""
+    names = [name for name in _TRAINERS if name == "TF-IDF" or _kept(name, workshop).exists()]
+    return {name: rival_probabilities(name, data, workshop) for name in names}
 
 
 def rival_probabilities(name: str, data: Path, workshop: Workshop) -> dict[str, NDArray[np.float64]]:
     """A rival's probabilities at base rate 0.5, calibrated on SARC's dev set as ours are."""
     kept = _kept(name, workshop)
     if not kept.exists():
-        if not (workshop.folder / "train.json").exists():
-            workshop.folder.mkdir(parents=True, exist_ok=True)
-            make_mix(workshop, data)
-        logits = _train(name, workshop)
+        make_mix(workshop, data)
+        logits = _TRAINERS[name](workshop)
         dev = by_source(workshop.rows("dev"))["sarc"]
         calibration = fit_calibration(logits(dev), labels_of(dev))
         sets = measured_sets(data)
@@ -58,20 +58,40 @@ def rival_probabilities(name: str, data: Path, workshop: Workshop) -> dict[str, 
     return dict(np.load(kept))
 
 
-def _train(name: str, workshop: Workshop) -> Logits:
-    if name == "tfidf":
-        pipeline = fit_tfidf(workshop)
-        return lambda rows: pipeline.decision_function([row.reply for row in rows])
-    train = by_source(workshop.rows("train"))["sarc"]
-    network, tokeniser = plain_classifier(name)
-    workshop.train(Path(name).name, network, tokeniser, as_examples(tokeniser, train), _SCHEDULE)
+def fitted_tfidf(workshop: Workshop) -> Any:
+    """TF-IDF of the reply, trained on all of SARC. It is kept in the work folder."""
+    return Memory(workshop.folder, verbose=0).cache(_fit_tfidf)(workshop)
+
+
+def _fit_tfidf(workshop: Workshop) -> Any:
+    rows = by_source(workshop.rows("train"))["sarc"]
+    return tfidf_classifier().fit([row.reply for row in rows], labels_of(rows))
+
+
+def _tfidf(workshop: Workshop) -> Logits:
+    pipeline = fitted_tfidf(workshop)
+    return lambda rows: pipeline.decision_function([row.reply for row in rows])
+
+
+def _roberta(workshop: Workshop) -> Logits:
+    network, tokeniser = plain_roberta()
+    for part in (network.pretrained.embeddings, network.pretrained.encoder.layer[:_FROZEN_LAYERS]):
+        part.requires_grad_(False)
+    if not workshop.weights("roberta").exists():
+        rows = random.Random(0).sample(by_source(workshop.rows("train"))["sarc"], _ROBERTA_PAIRS)
+        workshop.train("roberta", network, tokeniser, as_examples(tokeniser, rows), _SCHEDULE)
+    network.load_state_dict(load_file(workshop.weights("roberta")))
     return lambda rows: logits_of(network, encoded(tokeniser, rows))
 
 
+def _kept(name: str, workshop: Workshop) -> Path:
+    return workshop.folder / f"{name}.npz"
+
+
+_TRAINERS = {"RoBERTa-base": _roberta, "TF-IDF": _tfidf}
+
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name")
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--work", type=Path, default=Path("runs/recipe"))
+    parser = parser_for(__doc__, work=True)
+    parser.add_argument("name", choices=_TRAINERS)
     options = parser.parse_args()
     rival_probabilities(options.name, options.data, Workshop(options.work))

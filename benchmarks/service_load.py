@@ -1,9 +1,8 @@
 """Load on a `biisca serve` that this script starts on loopback: rate, latency, memory, and a flood.
 
-python -m benchmarks.service_load --data DIR --model fast --seconds 600
+python -m benchmarks.service_load --data DIR
 """
 
-import argparse
 import asyncio
 import json
 import time
@@ -16,6 +15,8 @@ import numpy as np
 import uvloop
 
 import biisca
+from benchmarks.options import parser_for
+from benchmarks.pages import markdown_table, write_table
 from benchmarks.serving import serving
 from biisca.service.settings import Limits
 
@@ -80,65 +81,49 @@ async def memory_readings(service, seconds):
 
 
 def library_rate(detector, items):
-    """Pairs a second in one batch, and the seconds of CPU that each takes."""
     replies, contexts = ([item[field] for item in items] for field in ("reply", "context"))
     detector.probabilities(replies[:100], contexts[:100])
-    started, cpu_started = time.perf_counter(), time.process_time()
+    started = time.perf_counter()
     detector.probabilities(replies, contexts)
-    return len(items) / (time.perf_counter() - started), (time.process_time() - cpu_started) / len(items)
+    return len(items) / (time.perf_counter() - started)
 
 
-async def measure(service, items, options):
+async def measure(service, items, clients, seconds):
     singles = [request_bytes([item]) for item in items]
-    await steady_load(service.port, singles, options.clients, 1)
-    client_started, service_started = time.process_time(), service.metric("process_cpu_seconds_total")
+    await steady_load(service.port, singles, clients, 1)
     (statuses, rate, latencies), memory = await asyncio.gather(
-        steady_load(service.port, singles, options.clients, options.seconds), memory_readings(service, options.seconds)
+        steady_load(service.port, singles, clients, seconds), memory_readings(service, seconds)
     )
-    client_cores = (time.process_time() - client_started) / options.seconds
-    service_seconds = service.metric("process_cpu_seconds_total") - service_started
-    together = service.metric("biisca_batch_pairs_sum") / service.metric("biisca_batch_pairs_count")
     flooded = await flood(service.port, items, FLOOD_FACTOR * Limits.max_queue)
-    recovered, recovered_rate, _ = await steady_load(service.port, singles, options.clients, min(options.seconds, 5))
-    return {
-        "requests": statuses.total(),
-        "failed": statuses.total() - statuses[200],
-        "requests_per_second": round(rate),
-        "median_ms": round(float(np.median(latencies)) * 1000, 1),
-        "p99_ms": round(float(np.percentile(latencies, 99)) * 1000, 1),
-        "mean_pairs_scored_together": round(together, 1),
-        "service_cpu_ms_per_request": round(service_seconds / statuses.total() * 1000, 2),
-        "client_cores": round(client_cores, 2),
-        "memory_mb_at_each_tenth": memory,
-        "flood_statuses": dict(flooded),
-        "after_flood_failed": recovered.total() - recovered[200],
-        "after_flood_requests_per_second": round(recovered_rate),
+    recovered, _, _ = await steady_load(service.port, singles, clients, min(seconds, 3))
+    others = flooded.total() - flooded[200] - flooded[429]
+    return rate, {
+        "Seconds of load": f"{seconds:.0f}",
+        "Requests a second": f"{rate:,.0f}",
+        "Failed": f"{statuses.total() - statuses[200]} of {statuses.total():,}",
+        "Latency, median / 99th percentile, ms": "{:.0f} / {:.0f}".format(*np.percentile(latencies, [50, 99]) * 1000),
+        "Memory after a tenth / half / all of the time, MB": f"{memory[0]} / {memory[4]} / {memory[-1]}",
+        "Requests of the flood answered 200 / 429 / otherwise": f"{flooded[200]} / {flooded[429]} / {others}",
+        "Failed after the flood": f"{recovered.total() - recovered[200]} of {recovered.total():,}",
     }
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", required=True, help="the folder that holds sarc/test.jsonl")
-    parser.add_argument("--model", default="fast")
-    parser.add_argument("--seconds", type=float, default=20, help="how long the steady load lasts")
+    parser = parser_for(__doc__)
+    parser.add_argument("--seconds", type=float, default=600, help="of load on `fast`; `accurate` gets a tenth")
     parser.add_argument("--clients", type=int, default=32)
-    parser.add_argument(
-        "--pairs", type=int, default=10_000, help="the library scores these once, and clients repeat them"
-    )
     options = parser.parse_args()
 
-    items = read_items(options.data)[: options.pairs]
-    detector = biisca.load(options.model)
-    batch_rate, cpu_seconds = library_rate(detector, items)
-    with serving("--model", options.model) as service:
-        figures = uvloop.run(measure(service, items, options))
-    figures |= {
-        "library_pairs_per_second": round(batch_rate),
-        "library_cpu_ms_per_pair": round(cpu_seconds * 1000, 2),
-        "share_of_library": round(figures["requests_per_second"] / batch_rate, 2),
-    }
-    for name, value in {"model": detector.label, **figures}.items():
-        print(f"{name:34}{value}")
+    columns = {}
+    for model, pairs, seconds in (("accurate", 3000, options.seconds / 10), ("fast", 10_000, options.seconds)):
+        items = read_items(options.data)[:pairs]  # the library scores these once, and clients repeat them
+        batch_rate = library_rate(biisca.load(model), items)
+        with serving("--model", model) as service:
+            rate, figures = uvloop.run(measure(service, items, options.clients, seconds))
+        columns[f"`{model}`"] = figures | {"Of the library's batch rate": f"{rate / batch_rate:.0%}"}
+        print(model, columns[f"`{model}`"], flush=True)
+    rows = [[name, *(column[name] for column in columns.values())] for name in columns["`fast`"]]
+    write_table("speed.md", "service", markdown_table(["", *columns], rows))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
 """Pairs a second through `score_dataframe` on two executor processes, and what a month of Reddit would take.
 
-python -m benchmarks.spark_rate --data DIR --model fast --rows 500000
+python -m benchmarks.spark_rate --data DIR
 """
 
-import argparse
 import os
 import sys
 import time
@@ -12,9 +11,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+from benchmarks.options import parser_for
+from benchmarks.pages import markdown_table, write_table
 from biisca.integrations.spark import score_dataframe
 
 EXECUTORS = 2
+ROWS = {"accurate": 8_000, "fast": 400_000}
 MONTH_OF_COMMENTS = 300_000_000
 CLUSTER_CORES = 100
 
@@ -45,26 +47,29 @@ def local_cluster(folder):
         yield spark
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", required=True, help="the folder that holds sarc/test.jsonl")
-    parser.add_argument("--model", default="fast")
-    parser.add_argument("--rows", type=int, default=100_000, help="the file's pairs are repeated to make this many")
-    options = parser.parse_args()
+def rate_for_each_core(spark, data, model, rows, folder):
+    pairs = spark.read.json(str(Path(data, "sarc", "train.jsonl").absolute()))
+    repeated = pairs.crossJoin(spark.range(rows // pairs.count() + 1)).limit(rows)
+    repeated.repartition(2 * EXECUTORS).write.parquet(f"{folder}/pairs")
+    source = spark.read.parquet(f"{folder}/pairs")
+    # A long job pays for starting its Python workers once, so that is left out.
+    score_dataframe(source.limit(100).repartition(2 * EXECUTORS), model=model).collect()
+    started = time.perf_counter()
+    score_dataframe(source, model=model).write.parquet(f"{folder}/scored")
+    return rows / (time.perf_counter() - started) / EXECUTORS
 
+
+def main():
+    options, table = parser_for(__doc__).parse_args(), []
     with TemporaryDirectory() as folder, local_cluster(folder) as spark:
-        pairs = spark.read.json(str(Path(options.data, "sarc", "test.jsonl").absolute()))
-        repeated = pairs.crossJoin(spark.range(options.rows // pairs.count() + 1)).limit(options.rows)
-        repeated.repartition(4 * EXECUTORS).write.parquet(f"{folder}/pairs")
-        source = spark.read.parquet(f"{folder}/pairs")
-        # A long job pays for starting its Python workers once, so that is left out.
-        score_dataframe(source.limit(100).repartition(2 * EXECUTORS), model=options.model).collect()
-        started = time.perf_counter()
-        score_dataframe(source, model=options.model).write.parquet(f"{folder}/scored")
-        per_core = options.rows / (time.perf_counter() - started) / EXECUTORS
-    core_hours = MONTH_OF_COMMENTS / per_core / 3600
-    print("| Model | Pairs a second for each core | Core hours for a month | Hours on 100 cores |")
-    print(f"| `{options.model}` | {per_core:,.0f} | {core_hours:,.0f} | {core_hours / CLUSTER_CORES:.2g} |")
+        for model, rows in ROWS.items():
+            rate = rate_for_each_core(spark, options.data, model, rows, Path(folder, model))
+            hours = MONTH_OF_COMMENTS / rate / 3600
+            table.append(
+                [f"`{model}`", f"{rows:,}", f"{rate:,.0f}", f"{hours:,.0f}", f"{60 * hours / CLUSTER_CORES:,.0f}"]
+            )
+    header = ["", "Rows", "Pairs a second a core", "Core hours for a month", f"Minutes on {CLUSTER_CORES} cores"]
+    write_table("speed.md", "spark", markdown_table(header, table))
 
 
 if __name__ == "__main__":
