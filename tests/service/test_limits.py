@@ -2,7 +2,8 @@
 
 import asyncio
 from contextlib import asynccontextmanager
-from threading import Event
+from dataclasses import replace
+from threading import Barrier, Event
 
 import httpx
 import pytest
@@ -76,6 +77,25 @@ def test_requests_that_wait_together_are_scored_together_and_not_mixed_up(held, 
     assert probabilities == pytest.approx(detector.probabilities(replies), abs=0.001)
 
 
+@pytest.mark.parametrize("requests", [[["a", "b"]], [["a"], ["b"]]], ids=["one request", "two requests"])
+def test_a_model_that_takes_one_pair_a_call_keeps_every_thread_busy(detector, requests):
+    one_by_one = Detector(replace(detector.model, settings=replace(detector.model.settings, batch_size=1)), threads=2)
+    both_running = Barrier(2, timeout=20)
+
+    def run_graph(*arguments):
+        both_running.wait()
+        return detector.graph.run(*arguments)
+
+    async def run():
+        transport = httpx.ASGITransport(create_app(one_by_one, Access(), Limits()))
+        async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
+            return await asyncio.gather(*(client.post("/v1/score", json=items(*replies)) for replies in requests))
+
+    one_by_one.graph.run = run_graph
+    probabilities = [result["probability"] for response in asyncio.run(run()) for result in response.json()["results"]]
+    assert probabilities == pytest.approx(detector.probabilities(["a", "b"]), abs=0.001)
+
+
 def test_at_ten_times_its_queue_it_answers_429_and_recovers(held):
     async def run():
         async with busy_service(held, max_batch=8, max_queue=8) as client:
@@ -86,7 +106,7 @@ def test_at_ten_times_its_queue_it_answers_429_and_recovers(held):
     refused = [response for response in flood if response.status_code != 200]
     assert len(refused) == 80 - 7
     assert {(one.status_code, one.json()["error_type"], one.headers["retry-after"]) for one in refused} == {
-        (429, "overloaded", "1")
+        (429, "Overloaded", "1")
     }
     assert afterwards.status_code == 200
 
@@ -100,6 +120,25 @@ def test_a_fault_fails_one_request_only_and_its_text_is_not_logged(held, caplog)
     assert [response.status_code for response in responses] == [200, 500, 200]
     assert "ValueError" in caplog.text
     assert "SECRET" not in caplog.text + responses[1].text
+
+
+@pytest.mark.parametrize("explain", [False, True])
+def test_a_panic_in_the_tokeniser_is_answered_and_frees_its_room(detector, caplog, monkeypatch, explain):
+    def panic(_contexts, replies):
+        raise BaseException(replies)
+
+    async def run():
+        transport = httpx.ASGITransport(create_app(detector, Access(), Limits()))
+        async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client, asyncio.timeout(20):
+            return await client.post("/v1/score", json=body), await client.get("/metrics")
+
+    body = items("SECRET") | {"explain": explain}
+    monkeypatch.setattr(detector.tokeniser, "encode", panic)
+    response, metrics = asyncio.run(run())
+    assert response.status_code == 500
+    assert "biisca_queue_pairs 0.0" in metrics.text
+    assert "in panic" in caplog.text
+    assert "SECRET" not in caplog.text + response.text
 
 
 def test_text_held_in_memory_is_bounded_over_all_requests(held):

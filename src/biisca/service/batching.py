@@ -106,7 +106,8 @@ class Batcher:
     def _outcomes(self, parts: list[_Part]) -> list[list[Verdict] | Exception]:
         contexts, replies = zip(*(pair for part in parts for pair in part.pairs), strict=True)
         try:
-            verdicts = self._detector.predict_many(replies, contexts)
+            with _panics_as_errors():
+                verdicts = self._detector.predict_many(replies, contexts)
         except Exception as error:
             # One caller's text must not fail the requests that happened to arrive with it.
             return [error] if len(parts) == 1 else [self._outcomes([part])[0] for part in parts]
@@ -115,9 +116,21 @@ class Batcher:
         return [[next(remaining) for _ in part.pairs] for part in parts]
 
     def _explain(self, pair: Pair) -> Explanation:
-        explanation = self._detector.explain(pair.reply, pair.context)
+        with _panics_as_errors():
+            explanation = self._detector.explain(pair.reply, pair.context)
         self._metrics.count_batch([explanation.verdict])
         return explanation
+
+
+@contextmanager
+def _panics_as_errors() -> Iterator[None]:
+    """A panic in the tokeniser, which is written in Rust, is no Exception: its request would never be answered."""
+    try:
+        yield
+    except Exception:
+        raise
+    except BaseException as panic:
+        raise RuntimeError("A native library panicked.").with_traceback(panic.__traceback__) from None
 
 
 def _check_count(count: int, most: int, what: str) -> None:
