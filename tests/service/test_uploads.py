@@ -61,12 +61,14 @@ def test_a_workbook_comes_back_as_one_and_its_column_can_be_named(client):
     [
         ("", b"SECRET,it's SECRET\na,b\n", "The file has no reply column among […]. Name it with reply_column."),
         ("", b'{"reply": "a"}\nSECRET\n', "The file, line 2"),
+        ("", b'{"reply": "a"}\n{"reply": ["%s"]}\n' % (b"SECRET " * 9), "but it has […]. Mend it"),
+        ("", b"id,parent_id,text\n1,1.23457E+18,a\n", "the parent's id […] has lost digits"),
         ("?format=csv.gz", gzip.compress(THREAD.encode())[:-20], "cut short"),
         ("", b"", "empty"),
         ("?format=../SECRET", b"a", "format: String should match"),
         ("?SECRET=1", b"a", "unknown field"),
     ],
-    ids=["no column", "bad line", "cut short", "empty", "path", "option"],
+    ids=["no column", "bad line", "long cell", "id", "cut short", "empty", "path", "option"],
 )
 def test_an_unreadable_file_gets_its_cause_without_its_text_or_a_path(client, query, content, cause):
     response = client.post(f"/v1/score-file{query}", content=content)

@@ -37,6 +37,7 @@ _SECONDS_BEFORE_FORECAST = 5
 
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _QUOTATIONS = re.compile(rf"(?<!\w){_QUOTED}(?:, {_QUOTED})*(?: and \d+ more)?")
+_BARE_CELLS = re.compile(r"(?<=expected, but it has ).*(?=\. Mend it)|(?<='s id )\S+(?= has lost digits)")
 _OWN_OPTION = re.compile(r"--(reply-column|context-column|sheet)\b")
 
 
@@ -144,7 +145,8 @@ def _forecasting(limits: Limits) -> Progress:
 def _for_caller(message: str, job: Job) -> str:
     """The reader's message, without its quotations from the file or this machine's paths."""
     message = message.replace(str(job.source), "the file").replace(job.source.name, "the file")
-    message = _QUOTATIONS.sub("[…]", message.replace(f"{job.source.parent}{os.sep}", ""))
+    message = message.replace(f"{job.source.parent}{os.sep}", "")
+    message = _QUOTATIONS.sub("[…]", _BARE_CELLS.sub("[…]", message))
     message = _OWN_OPTION.sub(lambda found: found[1].replace("-", "_"), message)
     if " --" in message:
         message += " That option belongs to the command biisca score."
