@@ -56,6 +56,12 @@ def test_every_shape_of_input_gives_the_detectors_probabilities(classifier, dete
     assert classifier.predict(X).tolist() == (expected >= 0.5).tolist()
 
 
+@pytest.mark.parametrize("X", [TABLE, PAIRS, np.array(PAIRS), pd.DataFrame(PAIRS)])
+def test_an_empty_context_column_means_no_context_for_every_shape(detector, X):
+    probabilities = SarcasmClassifier("fast", context_column="").predict_proba(X)[:, 1]
+    assert probabilities == pytest.approx(detector.probabilities(REPLIES), abs=0.001)
+
+
 def test_a_row_with_no_verdict_gets_the_base_rate_even_after_set_params():
     classifier = SarcasmClassifier("fast")
     rows = ["", None, float("nan"), "Sure /s"]

@@ -119,12 +119,16 @@ class SarcasmClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _pairs(self, X: Any) -> tuple[list[Any], list[Any] | None]:
         if not hasattr(X, "columns"):
-            return _split_rows(as_list(X, "X"))
+            return self._by_position(as_list(X, "X"))
         names = list(getattr(X, "column_names", X.columns))
         if not self.reply_column and not self.context_column and _is_unnamed(names):
-            return _split_rows(list(zip(*(as_list(X[name], "X") for name in names), strict=True)))
+            return self._by_position(list(zip(*(as_list(X[name], "X") for name in names), strict=True)))
         reply, context = pair_columns(list(map(str, names)), self.reply_column, self.context_column)
         return as_list(X[reply], "replies"), None if context is None else as_list(X[context], "contexts")
+
+    def _by_position(self, rows: list[Any]) -> tuple[list[Any], list[Any] | None]:
+        replies, contexts = _split_rows(rows)
+        return replies, None if self.context_column == "" else contexts
 
 
 def _is_unnamed(names: Sequence[Any]) -> bool:
