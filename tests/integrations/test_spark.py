@@ -15,7 +15,7 @@ import biisca
 from benchmarks.spark_rate import local_cluster
 from biisca.detection.calibration import Calibration
 from biisca.detection.folder import write_model
-from biisca.integrations.spark import score_dataframe
+from biisca.integrations.spark import _own_verdicts, score_dataframe
 from tests.browser import require
 
 RESULT = ["sarcasm_probability", "is_sarcastic", "sarcasm_status"]
@@ -81,6 +81,19 @@ def test_scoring_again_replaces_the_columns_and_a_filter_does_not_score_twice(sp
 
     first.filter("is_sarcastic").explain()
     assert capsys.readouterr().out.count("ArrowEvalPython") == 1
+
+
+def test_a_frames_own_labels_survive_scoring_twice(spark):
+    frame = spark.createDataFrame([("Lovely /s", 0)], "reply string, is_sarcastic long")
+    (row,) = score_dataframe(score_dataframe(frame, model="fast"), model="fast").collect()
+    assert (row["is_sarcastic_original"], row["is_sarcastic"]) == (0, True)
+
+
+def test_own_labels_are_told_from_earlier_verdicts():
+    assert _own_verdicts(["reply", "Is_Sarcastic"]) == "Is_Sarcastic"
+    assert _own_verdicts(["reply"]) is _own_verdicts(["reply", "is_sarcastic_original", *RESULT]) is None
+    with pytest.raises(biisca.BiiscaError, match="Rename one"):
+        _own_verdicts(["reply", "is_sarcastic", "is_sarcastic_original"])
 
 
 def test_the_manuals_parent_join_neither_loses_nor_doubles_a_row(spark, detector, example, tmp_path):

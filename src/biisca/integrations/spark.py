@@ -10,7 +10,7 @@ from biisca.detection.folder import Model
 from biisca.detection.results import THRESHOLD
 from biisca.errors import BiiscaError, require_extra
 from biisca.integrations.columns import pair_columns
-from biisca.tables.columns import IS_SARCASTIC, MODEL, PROBABILITY, STATUS
+from biisca.tables.columns import IS_SARCASTIC, MODEL, OWN_IS_SARCASTIC, PROBABILITY, STATUS, is_scored
 
 if TYPE_CHECKING:
     from pyspark.sql import Column, DataFrame
@@ -48,7 +48,20 @@ def score_dataframe(
         STATUS: result["status"],
         MODEL: functions.lit(detector.label),
     }
-    return frame.withColumn(_RESULT, _scored(detector, replies, contexts)).withColumns(columns).drop(_RESULT)
+    scored = frame.withColumn(_RESULT, _scored(detector, replies, contexts))
+    if own := _own_verdicts(frame.columns):
+        scored = scored.withColumnRenamed(own, OWN_IS_SARCASTIC)
+    return scored.withColumns(columns).drop(_RESULT)
+
+
+def _own_verdicts(columns: list[str]) -> str | None:
+    """The column of the user's labels that the verdict would replace. Spark ignores the case of names."""
+    names = {name.lower(): name for name in columns}
+    if IS_SARCASTIC not in names or is_scored(names):
+        return None
+    if OWN_IS_SARCASTIC in names:
+        raise BiiscaError(f"The frame has both {IS_SARCASTIC} and {OWN_IS_SARCASTIC}. Rename one of them.")
+    return names[IS_SARCASTIC]
 
 
 def _text(frame: "DataFrame", name: str, *, turns_allowed: bool) -> "Column":
