@@ -93,6 +93,27 @@ def test_runs_of_another_kind_are_never_mixed(tiny_data, copy, tmp_path):
         reproduce(plan_runs(quick=True), other, copy)
 
 
+def majority_run(setting):
+    return plan_runs(settings=[setting], systems=["majority"], quick=True)
+
+
+def test_another_setting_of_a_changed_corpus_is_refused(tiny_data, tmp_path):
+    reproduce(majority_run("sarc-balanced"), tiny_data, tmp_path / "output")
+    other = shutil.copytree(tiny_data, tmp_path / "other")
+    shutil.copy(other / "sarc/test.jsonl", other / "sarc/dev.jsonl")
+    with pytest.raises(BiiscaError, match="sarc-balanced on other data"):
+        reproduce(majority_run("sarc-imbalanced"), other, tmp_path / "output")
+
+
+def test_a_narrower_run_leaves_the_vectors_of_unfinished_ones(tiny_data, tmp_path):
+    workspace = Workspace(tiny_data, tmp_path, {"twitter": "0"})
+    workspace.create()
+    waiting = workspace.vectors_path(Run(HONEST, "bi-isca", 0, quick=True))
+    waiting.write_bytes(b"vectors")
+    reproduce(majority_run("sarc-balanced"), tiny_data, tmp_path)
+    assert waiting.read_bytes() == b"vectors"
+
+
 def test_mistakes_are_named_before_any_work(tiny_data, copy, tmp_path):
     with pytest.raises(BiiscaError, match="biisca download sarc"):
         reproduce(plan_runs(), tmp_path, tmp_path / "new")
