@@ -1,3 +1,5 @@
+from time import process_time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -195,3 +197,28 @@ def test_any_text_becomes_words_that_a_tokeniser_can_take(reply, context):
         assert word.split() == [word]
         assert normalise_word(word).encode().decode() == normalise_word(word)
     assert pairs.replies[0] or pairs.statuses[0] in ("empty", "marked")
+
+
+@given(st.lists(st.sampled_from([*PIECES, " /s", " #sarcasm", " /s" * 9]), max_size=12).map("".join))
+def test_no_mark_outlasts_stripping(text):
+    assert not is_marked(strip_marks(text))
+
+
+def test_a_flood_of_marks_does_not_give_the_label_away():
+    assert status_and_words("Great job" + " /s" * 100, trust_marks=False) == ("ok", "Great job")
+
+
+FLOODS = [
+    *("😂", "😂 ", "👨‍👩‍👧", "\u0301\u0323", "\u200b", "\ud83d"),
+    *("[", "]", "[]", "(", "](", "](http://", "<", "<s>", "{"),
+    *("@", "@a", "@a ", " ", "\n>", "&", "&#9", "/s ", "/s #a ", "#", "\\", "On 1 \n", "\nFrom: a", "www."),
+]
+
+
+@pytest.mark.parametrize("piece", FLOODS, ids=ascii)
+def test_a_flood_is_cleaned_in_linear_time(piece):
+    flood = piece * (200_000 // len(piece)) + "x"
+    start = process_time()
+    pairs = prepare_pairs([flood], [flood])
+    list(map(normalise_word, pairs.replies[0] + pairs.contexts[0]))
+    assert process_time() - start < 1  # it takes a few hundredths, and a quadratic step would take minutes

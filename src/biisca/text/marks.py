@@ -20,6 +20,7 @@ _LOOKALIKE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_ANY_MARK = re.compile(r"(?:[/\\]s|#sarcas)\w*", re.IGNORECASE)
 
 
 def is_marked(text: str) -> bool:
@@ -34,6 +35,6 @@ def strip_marks(text: str) -> str:
     # Removing one mark can expose another, as in "/s /s". The bound keeps a flood of them linear.
     for _ in range(8):
         if not is_marked(text):
-            break
+            return text
         text = _MARK.sub("", text)
-    return text
+    return _ANY_MARK.sub(" ", text) if is_marked(text) else text
