@@ -102,6 +102,10 @@ EXPORTS = {
         [("Yes", "Well?"), ("Well?", None)],
     ),
     "figlang.jsonl": ([{"label": "SARCASM", "response": "r", "context": ["a", "b"], "id": "t_1"}], [("r", ["a", "b"])]),
+    "pages.jsonl": (
+        [{"comments": [{"text": "a"}], "page": 1}, {"comments": [{"text": "b"}]}],
+        [("a", None), ("b", None)],
+    ),
     "kaggle.csv": ("label,comment,author,date,created_utc,parent_comment\n0,c,a,2016-10,2016-10-16,p\n", [("c", "p")]),
 }
 
@@ -188,3 +192,16 @@ def test_damaged_bytes_are_read_or_refused_in_one_line(save, records, suffix, ro
     for number in range(rounds):
         path = save(whole.name, with_changed_bytes(whole.read_bytes(), chance))
         assert read_or_refuse(records, path, skip_bad_lines=number % 2 == 0)
+
+
+def test_a_damaged_sarc_index_or_its_texts_are_read_or_refused_in_one_line(save, records, rounds=60):
+    chance = random.Random("sarc")
+    whole = {
+        "train.csv": b"p q|a b|1 0\nq|b|0\n",
+        "comments.json": json.dumps({key: {"text": key} for key in "pqab"}).encode(),
+    }
+    for number in range(rounds):
+        index, broken = save("train.csv"), chance.choice(list(whole))
+        for name, content in whole.items():
+            index.with_name(name).write_bytes(with_changed_bytes(content, chance) if name == broken else content)
+        assert read_or_refuse(records, index, skip_bad_lines=number % 2 == 0)

@@ -44,6 +44,10 @@ SAVED = {
     "lines.jsonl": OBJECTS,
     "lines.json": "\n".join(map(json.dumps, OBJECTS)),
     "wrapped.json": {"source": "survey", "comments": OBJECTS},
+    "pages.json": "\n".join(json.dumps({"comments": page}, indent=1) for page in ([], OBJECTS[:1], OBJECTS[1:])),
+    "pages.jsonl": [{"comments": OBJECTS[:1], "next": "b"}, {"comments": OBJECTS[1:], "next": None}, {"comments": []}],
+    "array-of-pages.json": [{"comments": [row]} for row in OBJECTS],
+    "binary.parquet": pd.DataFrame(OBJECTS).map(str.encode, na_action="ignore").to_parquet(),
     "pandas.json": pd.DataFrame(OBJECTS).to_json(),
     "[1]*.parquet": pd.DataFrame(OBJECTS).to_parquet(),
 }
@@ -255,3 +259,33 @@ def test_a_hidden_sheet_is_read_only_by_name(save, pairs):
         sheet.append([text])
     workbook.save(path)
     assert (pairs(path), pairs(path, sheet="Old")) == ([("new", None)], [("old", None)])
+
+
+def test_a_page_without_its_rows_is_not_passed_over_in_silence(save, pairs):
+    path = save("a.jsonl", [{"comments": OBJECTS[:1]}, {"error": "rate limit"}, {"comments": OBJECTS[1:]}])
+    with pytest.raises(BiiscaError, match="line 2: the page has no list of rows under 'comments'"):
+        pairs(path)
+    assert pairs(path, skip_bad_lines=True) == PAIRS
+
+
+def test_parents_are_found_across_pages(save, pairs):
+    pages = [{"comments": [{"id": 2, "parent_id": 1, "text": "b"}]}, {"comments": [{"id": 1, "text": "a"}]}]
+    assert pairs(save("a.jsonl", pages)) == [("b", "a"), ("a", None)]
+
+
+def test_rows_that_hold_lists_are_not_taken_for_pages(save, pairs):
+    assert pairs(save("a.jsonl", [{"reply": "a", "files": [{"text": "b"}]}] * 2)) == [("a", None)] * 2
+
+
+def test_lists_of_turns_are_not_run_into_one_conversation(save, pairs):
+    path = save("a.jsonl", [{"turns": [{"speaker": name, "text": "Hello"}]} for name in "ab"])
+    with pytest.raises(BiiscaError, match="separate ones"):
+        pairs(path)
+    assert pairs(path, speaker_column="") == [("Hello", None)] * 2
+
+
+def test_a_binary_reply_that_is_not_utf8_is_a_bad_row(save, pairs):
+    path = save("a.parquet", pd.DataFrame({"reply": ["é".encode(), "é".encode("cp1252")]}).to_parquet())
+    with pytest.raises(BiiscaError, match="row 2: the text in 'reply' is not UTF-8"):
+        pairs(path)
+    assert pairs(path, skip_bad_lines=True) == [("é", None)]

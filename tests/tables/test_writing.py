@@ -162,3 +162,28 @@ def test_a_sheets_duration_stays_one(save):
     path = save("a.xlsx")
     write_rows(path, ["waited"], [{"waited": timedelta(hours=30)}])
     assert openpyxl.load_workbook(path).active["A2"].value == timedelta(hours=30)
+
+
+def test_text_stored_as_binary_is_read_as_text_and_stays_binary(save, rows, detector):
+    columns = {
+        "reply": pa.array(["It’s \\x41 🙄\n".encode(), None]),
+        "context": pa.array([["Café".encode(), None], None]),
+        "city": pa.array(["Zürich".encode(), b""]),
+        "hashes": pa.array([[b"\xff"], []]),
+    }
+    source, output = save("a.parquet"), save("scored.parquet")
+    pq.write_table(pa.table(columns), source)
+    assert rows(source)[0] == {
+        "reply": "It’s \\x41 🙄\n",
+        "context": ["Café", None],
+        "city": "Zürich",
+        "hashes": ["\\xFF"],
+    }
+    score_files(source, output, detector)
+    assert pq.read_table(output).select(list(columns)).equals(pa.table(columns))
+
+
+def test_half_an_emoji_in_a_name_does_not_stop_parquet(save):
+    path = save("a.parquet")
+    write_rows(path, ["a\ud83d"], [{"a\ud83d": 1}])
+    assert pq.read_table(path).to_pylist() == [{"a?": 1}]

@@ -26,7 +26,7 @@ def connect(doing: str, scratch: Path | None = None) -> Iterator["DuckDBPyConnec
         "autoload_known_extensions": False,
         "memory_limit": _MEMORY,
         "threads": 1,  # each thread needs buffers of its own, and Python beside it is the slower part
-        "temp_directory": str(scratch / "spill") if scratch else "",
+        "temp_directory": engine_path(scratch / "spill") if scratch else "",
     }
     try:
         with duckdb.connect(config=settings) as connection:
@@ -40,9 +40,17 @@ def connect(doing: str, scratch: Path | None = None) -> Iterator["DuckDBPyConnec
         raise BiiscaError(f"Cannot {doing}: {str(error).splitlines()[0]}") from error
 
 
+def engine_path(path: Path) -> str:
+    """A path that DuckDB does not take as an address. It names files in UTF-8, whatever the locale."""
+    try:
+        return os.fsencode(path.absolute()).decode()
+    except UnicodeError:
+        raise BiiscaError(f"The path {path.absolute()} is not UTF-8. Rename the file or its folder.") from None
+
+
 def literal_path(path: Path) -> str:
-    """A path that DuckDB takes neither as a pattern nor as an address."""
-    return glob.escape(str(path.absolute()))
+    """A path that DuckDB does not take as a pattern either."""
+    return glob.escape(engine_path(path))
 
 
 def quoted(name: str) -> str:

@@ -28,14 +28,14 @@ class Input:
         self.documents = open_documents(source, options)
         sample = self._sample()
         self._export = recognise(sample)
-        if (
-            not self._export
-            and self.documents.columns is None
-            and len(sample) == 1
-            and _rows_within(sample[0], options)
-        ):
-            self.documents = _unwrapped(self.documents, options)
-            sample = self._sample()
+        self._is_paged = False
+        if not self._export and self.documents.columns is None:
+            if len(sample) == 1 and _rows_within(sample[0], options):
+                self.documents = _unwrapped(self.documents, options)
+                sample = self._sample()
+            elif (key := _key_of_rows(sample, options)) is not None:
+                self.documents, self._is_paged = _pages_joined(self.documents, key), True
+                sample = self._sample()
         self.roles = Roles()
         if self._export:
             records = islice(self.records(self.on_bad_line), _SAMPLE_ROWS)
@@ -113,6 +113,11 @@ class Input:
     def records(self, on_bad_line: OnBadLine) -> Iterator[Record]:
         """Every message from the start, without the context that has to be looked up."""
         roles = self.roles
+        if self._is_paged and self.is_chat and roles.conversation is None:
+            raise BiiscaError(
+                f"The lists in {self.source.name} may be pages of one conversation or separate ones. "
+                "Give each turn a conversation_id, or pass --speaker-column '' to use no context."
+            )
         for number, document in self.documents.read(on_bad_line):
             try:
                 records = self._exported(document) if self._export else (Record(document),)
@@ -163,18 +168,39 @@ class Input:
 
 def _rows_within(document: Row, options: ReadOptions) -> list[Row]:
     """The rows of an object that is a whole table: `{"comments": [...]}`, or an object a column as pandas writes."""
-    tables = [cell for cell in document.values() if isinstance(cell, list) and cell and isinstance(cell[0], dict)]
-    tables = [rows for rows in tables if all(isinstance(row, dict) for row in rows)]
-    replies = [cell for name, cell in document.items() if "reply" in roles_named([name], options)]
-    if any(not isinstance(reply, dict | list) for reply in replies):
+    if (rows_key := _key_of_rows([document], options)) is not None:
+        return list(document[rows_key])
+    if "reply" not in roles_named(document, options):
         return []
-    if len(tables) == 1:
-        return tables[0]
-    if not replies or not all(isinstance(cell, dict | list) for cell in document.values()):
+    if not all(isinstance(cell, dict | list) for cell in document.values()):
         return []
     columns = {name: cell if isinstance(cell, dict) else dict(enumerate(cell)) for name, cell in document.items()}
     keys = dict.fromkeys(key for column in columns.values() for key in column)
     return [{name: column.get(key) for name, column in columns.items()} for key in keys]
+
+
+def _key_of_rows(pages: list[Row], options: ReadOptions) -> str | None:
+    """The one key under which objects hold lists of rows, unless they are rows with replies themselves."""
+    keys = {name for page in pages for name, cell in page.items() if cell and _is_rows(cell)}
+    if len(keys) != 1:
+        return None
+    plain = {name for page in pages for name, cell in page.items() if not isinstance(cell, dict | list)}
+    return None if "reply" in roles_named(plain, options) else keys.pop()
+
+
+def _is_rows(cell: object) -> bool:
+    return isinstance(cell, list) and all(isinstance(row, dict) for row in cell)
+
+
+def _pages_joined(documents: Documents, key: str) -> Documents:
+    def read(on_bad_line: OnBadLine) -> Iterator[tuple[int, Row]]:
+        for number, page in documents.read(on_bad_line):
+            if _is_rows(page.get(key)):
+                yield from ((number, row) for row in page[key])
+            else:
+                on_bad_line(number, f"the page has no list of rows under {key[:40]!r}")
+
+    return replace(documents, read=read, description=f"{documents.description}, pages of {key[:40]!r}")
 
 
 def _unwrapped(documents: Documents, options: ReadOptions) -> Documents:

@@ -6,15 +6,19 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from biisca.errors import BiiscaError
 from biisca.tables.cells import Row, as_json, cell_text
+from biisca.tables.columns import roles_named
 from biisca.tables.documents import Documents
-from biisca.tables.engine import connect, literal_path, quoted
+from biisca.tables.engine import connect, engine_path, literal_path, quoted
 from biisca.tables.limits import OnBadLine
 from biisca.tables.options import ReadOptions
 from biisca.tables.sources import Source
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 # Python holds these exactly. Any other type travels as its text, and a nested one as JSON.
 _NATIVE = {"VARCHAR", "BOOLEAN", "DOUBLE"} | {
@@ -34,20 +38,24 @@ _INFERRED: dict[frozenset[Any], str] = {
     frozenset(["texts"]): "VARCHAR[]",
 }
 _DECIMAL = re.compile(r"DECIMAL\(\d+,\d+\)")  # as a JSON number, it would lose digits
+# Hive, Impala and older writers store text as raw binary. These types of ours stand for such columns.
+_BINARY_TEXT = {"BLOB": "UTF-8 BLOB", "BLOB[]": "UTF-8 BLOB[]"}
 _READ = "FROM read_parquet($path, hive_partitioning = false)"
 
 
-def open_parquet(source: Source, _options: ReadOptions) -> Documents:
+def open_parquet(source: Source, options: ReadOptions) -> Documents:
     """A Parquet file's rows, a few thousand in memory at a time."""
     parameters = {"path": literal_path(source.as_file())}
     doing = f"read {source.name} as Parquet"
     with connect(doing) as connection:
         types = {name: kind for name, kind, *_ in connection.execute(f"DESCRIBE {_READ}", parameters).fetchall()}
         [(total,)] = connection.execute(f"SELECT count(*) {_READ}", parameters).fetchall()
+        binary = [name for name, kind in types.items() if _holds_text(connection, parameters, name, kind, options)]
+    types |= {name: _BINARY_TEXT[types[name]] for name in binary}
     query = f"SELECT {', '.join(_as_python(quoted(name), kind) for name, kind in types.items())} {_READ}"
-    parsed = [name for name, kind in types.items() if _is_nested(kind)]
+    parsed = [name for name, kind in types.items() if _is_nested(kind) and name not in binary]
 
-    def read(_on_bad_line: OnBadLine) -> Iterator[tuple[int, Row]]:
+    def read(on_bad_line: OnBadLine) -> Iterator[tuple[int, Row]]:
         number = 0
         with connect(doing) as connection:
             connection.execute(query, parameters)
@@ -57,10 +65,33 @@ def open_parquet(source: Source, _options: ReadOptions) -> Documents:
                     for name in parsed:
                         row[name] = json.loads(row[name] or "null")
                     number += 1
-                    yield number, row
+                    try:
+                        for name in binary:
+                            row[name] = _decoded(row[name])
+                    except UnicodeError:
+                        on_bad_line(number, f"the text in {name!r} is not UTF-8")
+                    else:
+                        yield number, row
                 source.share_read = number / total
 
     return Documents("Parquet", read, list(types), types, unit="row")
+
+
+def _holds_text(
+    connection: "DuckDBPyConnection", parameters: dict[str, str], name: str, kind: str, options: ReadOptions
+) -> bool:
+    """Whether a column is binary, and either is named as a reply or a context is or holds nothing but UTF-8."""
+    if kind not in _BINARY_TEXT:
+        return False
+    if roles_named([name], options) & {"reply", "context"}:
+        return True
+    cells = f"SELECT {quoted(name) if kind == 'BLOB' else f'unnest({quoted(name)})'} AS cell {_READ}"
+    undecoded = f"FROM ({cells}) WHERE cell IS NOT NULL AND try(decode(cell)) IS NULL LIMIT 1"
+    return not connection.execute(undecoded, parameters).fetchall()
+
+
+def _decoded(cell: Any) -> Any:
+    return list(map(_decoded, cell)) if isinstance(cell, list) else None if cell is None else cell.decode()
 
 
 def write_parquet(
@@ -81,7 +112,7 @@ def write_parquet(
                 file.writelines(b'{"c":%b}\n' % line for line in lines)
         selected = ", ".join(
             f"{_from_text(f'c[{number}]', types.get(name) or _INFERRED.get(frozenset(seen), 'VARCHAR'))} "
-            f"AS {quoted(name or f'column_{number}')}"
+            f"AS {quoted(name.encode(errors='replace').decode() or f'column_{number}')}"
             for number, (name, seen) in enumerate(zip(columns, kinds, strict=True), 1)
         )
         with connect("write Parquet", Path(scratch)) as connection:
@@ -89,7 +120,7 @@ def write_parquet(
                 f"COPY (SELECT {selected} FROM read_ndjson($staged, columns = {{c: 'VARCHAR[]'}}, "
                 f"hive_partitioning = false, maximum_object_size = {max(longest + 100, 1 << 22)})) "
                 f"TO $path (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {_group_size(len(columns))})",
-                {"staged": literal_path(staged), "path": str(path.absolute())},
+                {"staged": literal_path(staged), "path": engine_path(path)},
             )
 
 
@@ -129,7 +160,7 @@ def _is_nested(kind: str) -> bool:
 
 
 def _as_python(column: str, kind: str) -> str:
-    if kind in _NATIVE:
+    if kind in _NATIVE or kind in _BINARY_TEXT.values():
         return column
     if kind == "FLOAT":  # through its text, or 0.1 would read 0.10000000149
         return f"{column}::VARCHAR::DOUBLE"
@@ -137,4 +168,6 @@ def _as_python(column: str, kind: str) -> str:
 
 
 def _from_text(cell: str, kind: str) -> str:
+    if kind in _BINARY_TEXT.values():
+        return f"[encode(turn) FOR turn IN {cell}::JSON::VARCHAR[]]" if _is_nested(kind) else f"encode({cell})"
     return f"{cell}::JSON::{_DECIMAL.sub('VARCHAR', kind)}::{kind}" if _is_nested(kind) else f"{cell}::{kind}"
