@@ -10,6 +10,7 @@ from sklearn.model_selection import StratifiedGroupKFold
 from threadpoolctl import threadpool_limits
 
 from biisca.analysis.audit import text_key
+from biisca.analysis.batches import reported_batches
 from biisca.analysis.head import Floats, Head, Labels, fit_head
 from biisca.analysis.metrics import checked_labels, measure
 from biisca.detection.calibration import Calibration, log_odds
@@ -17,6 +18,7 @@ from biisca.detection.detector import Detector
 from biisca.detection.folder import Model
 from biisca.detection.results import THRESHOLD, Readings
 from biisca.errors import BiiscaError
+from biisca.tables.reading import Progress, silent
 from biisca.text.cleaning import normalise_word
 from biisca.text.pairs import aligned
 
@@ -60,7 +62,9 @@ class Adaptation:
         return {**figures, "base_rate": self.model.base_rate, "settings": settings}
 
 
-def adapt(detector: Detector, replies: Any, contexts: Any, labels: ArrayLike) -> Adaptation:
+def adapt(
+    detector: Detector, replies: Any, contexts: Any, labels: ArrayLike, *, progress: Progress = silent
+) -> Adaptation:
     """Fit a detector's model to labelled pairs, which should be a random sample: their share is the new base rate."""
     replies, contexts = aligned(replies, contexts)
     truth = checked_labels(labels, len(replies))
@@ -70,7 +74,14 @@ def adapt(detector: Detector, replies: Any, contexts: Any, labels: ArrayLike) ->
     words = detector.prepare(replies, [None] * len(replies), trust_marks=False).replies
     keys = (text_key(" ".join(map(normalise_word, reply))) for reply in words)
     groups = [first_rows.setdefault(key, row) for row, key in enumerate(keys)]
-    return adapt_readings(detector, detector.read(replies, contexts), truth, np.array(groups))
+    parts = [detector.read(replies[rows], contexts[rows]) for rows in reported_batches(len(truth), detector, progress)]
+    readings = Readings(
+        np.concatenate([part.logits for part in parts]),
+        np.concatenate([part.features for part in parts]),
+        [status for part in parts for status in part.statuses],
+    )
+    progress("Fitting", len(truth), None)
+    return adapt_readings(detector, readings, truth, np.array(groups))
 
 
 def adapt_readings(detector: Detector, readings: Readings, labels: Labels, groups: NDArray[np.int64]) -> Adaptation:

@@ -9,6 +9,7 @@ import typer
 import biisca
 from biisca.bundled import DEFAULT_MODEL
 from biisca.cli.options import BaseRateOption, JsonOption, ModelOption, OverwriteOption, ThreadsOption
+from biisca.cli.progress import shown_progress
 from biisca.cli.table_options import remark, with_read_options
 from biisca.tables.options import ReadOptions
 
@@ -38,7 +39,8 @@ def adapt(
     check_model_output(output, overwrite=overwrite)
     detector = biisca.load(model, base_rate=base_rate, threads=threads)
     pairs = read_labelled(labelled, options, remark=remark)
-    adaptation = adapting.adapt(detector, pairs.replies, pairs.contexts, pairs.labels)
+    with shown_progress() as progress:
+        adaptation = adapting.adapt(detector, pairs.replies, pairs.contexts, pairs.labels, progress=progress)
     write_model(adaptation.model, output, overwrite=overwrite)
     figures = {**adaptation.to_dict(), "unlabelled": pairs.unlabelled}
     print(json.dumps(figures) if as_json else adaptation_text(adaptation, pairs.unlabelled), flush=True)

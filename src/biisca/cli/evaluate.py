@@ -9,6 +9,7 @@ import typer
 import biisca
 from biisca.bundled import DEFAULT_MODEL
 from biisca.cli.options import BaseRateOption, DeviceOption, JsonOption, ModelOption, ThreadsOption
+from biisca.cli.progress import shown_progress
 from biisca.cli.table_options import remark, with_read_options
 from biisca.tables.options import ReadOptions
 
@@ -33,6 +34,7 @@ def evaluate(
 
     detector = biisca.load(model, base_rate=base_rate, threads=threads, device=device)
     pairs = read_labelled(labelled, options, remark=remark)
-    evaluation = evaluating.evaluate(detector, pairs.replies, pairs.contexts, pairs.labels)
+    with shown_progress() as progress:
+        evaluation = evaluating.evaluate(detector, pairs.replies, pairs.contexts, pairs.labels, progress=progress)
     figures = {**evaluation.to_dict(), "unlabelled": pairs.unlabelled}
     print(json.dumps(figures) if as_json else evaluation_text(evaluation, pairs.unlabelled))

@@ -1,10 +1,7 @@
 """`biisca score`."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from time import monotonic
 from typing import Annotated
 
 import typer
@@ -12,11 +9,10 @@ import typer
 import biisca
 from biisca.bundled import DEFAULT_MODEL
 from biisca.cli.options import BaseRateOption, DeviceOption, ModelOption, OverwriteOption, ThreadsOption
+from biisca.cli.progress import shown_progress
 from biisca.cli.table_options import remark, with_read_options
 from biisca.errors import BiiscaError
 from biisca.tables.options import ReadOptions
-
-_LOG_SECONDS = 30
 
 
 @with_read_options
@@ -53,7 +49,7 @@ def score(
     if not inputs and sys.stdin.isatty():
         raise BiiscaError("Name a file to score, as in: biisca score comments.csv -o scored.csv")
     detector = biisca.load(model, base_rate=base_rate, threads=threads, device=device)
-    with _progress(as_bar=sys.stderr.isatty() and not (output is None and sys.stdout.isatty())) as progress:
+    with shown_progress(prints_rows=output in (None, Path("-"))) as progress:
         summary = score_files(
             inputs or ["-"],
             output,
@@ -66,33 +62,3 @@ def score(
             progress=progress,
         )
     remark(str(summary))
-
-
-@contextmanager
-def _progress(*, as_bar: bool) -> Iterator[Callable[[str, int, float | None], None]]:
-    """A bar on a terminal; in a log, a line now and then."""
-    if not as_bar:
-        logged_at = monotonic()
-
-        def log(stage: str, rows: int, share: float | None) -> None:
-            nonlocal logged_at
-            if monotonic() - logged_at >= _LOG_SECONDS:
-                logged_at = monotonic()
-                remark(f"{stage}: {rows:,} rows" + ("" if share is None else f" ({share:.0%})"))
-
-        yield log
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=4) as bar:
-        task, shown = bar.add_task("Reading", total=None), "Reading"
-
-        def draw(stage: str, rows: int, share: float | None) -> None:
-            nonlocal shown
-            if stage != shown:
-                shown = stage
-                bar.reset(task)
-            bar.update(task, description=f"{stage} {rows:,} rows", completed=share, total=None if share is None else 1)
-
-        yield draw

@@ -84,6 +84,11 @@ def score_files(
     return run.summary
 
 
+def batch_rows(detector: Detector) -> int:
+    """How many rows to score between two reports of progress: fewer for a slower model."""
+    return min(_GRAPH_CALLS_PER_BATCH * detector.model.settings.batch_size, _BATCH_ROWS)
+
+
 @dataclass(frozen=True)
 class _Batch:
     records: list[Record]
@@ -121,8 +126,7 @@ class _Run:
 
     def _batches(self) -> Iterator[list[Record]]:
         """Cut alike in every run, whatever the threads, so that a resumed run finds its batches."""
-        calls = _GRAPH_CALLS_PER_BATCH * self._detector.model.settings.batch_size
-        most = min(calls, _BATCH_ROWS)
+        most = batch_rows(self._detector)
         batch: list[Record] = []
         size = 0
         for record in self._table.records():
