@@ -58,7 +58,8 @@ def write_sample(
         for batch in scored_batches(table):
             lottery.enter(batch.judged_by_model, partial(_to_label, batch))
             column_check.add(batch)
-    column_check.finish(table, options, Scorers(paths))
+    if note := column_check.finish(table, options, Scorers(paths)):
+        remark(note)
     rows = lottery.winners()[skip:]
     if not rows:
         raise BiiscaError(

@@ -40,6 +40,13 @@ class Scorer:
         match = _LABEL.fullmatch(label)
         return cls(match[1], match[2], float(match[3])) if match and 0 < float(match[3]) < 1 else None
 
+    @property
+    def absence(self) -> str:
+        """Says that this model cannot be had, and what to do."""
+        if self.name in BUNDLED_NAMES:
+            return f"{self.name}#{self.fingerprint}, is not this release's {self.name} (score the file again)"
+        return f"{self.name[:60]!r}, was not found (--model names it)"
+
 
 @dataclass(frozen=True)
 class ScoredRow:
@@ -79,8 +86,10 @@ class Scorers:
         return self._found[scorer]
 
     def check_given(self, labels: Iterable[str]) -> None:
-        """Refuse a given model that scored none of the rows."""
+        """Refuse a given model that scored none of the rows. A bundled name also means other releases' weights."""
         scorers = [scorer for scorer in map(Scorer.parse, labels) if scorer]
+        if self._given_name in BUNDLED_NAMES and self._given_name in {scorer.name for scorer in scorers}:
+            return
         if self._given and self._given.fingerprint not in {scorer.fingerprint for scorer in scorers}:
             actual = f"{scorers[0].name[:60]}#{scorers[0].fingerprint}" if scorers else "a model that it does not name"
             raise BiiscaError(
@@ -108,18 +117,27 @@ class ColumnCheck:
     def add(self, batch: ScoredBatch) -> None:
         self._lottery.enter(batch.judged_by_model, partial(ScoredRow.at, batch))
 
-    def finish(self, table: Table, options: ReadOptions, scorers: Scorers) -> None:
-        """Refuse columns that do not give the stored probabilities, unless the user has named both."""
+    def finish(self, table: Table, options: ReadOptions, scorers: Scorers) -> str:
+        """Refuse columns that do not give the stored probabilities, unless the user has named both.
+
+        Returns a warning where the model is not there to check them.
+        """
         if options.reply_column is not None and options.context_column is not None:
-            return
+            return ""
+        rows = self._lottery.winners()
         agreements = [
             row.agrees_with(detector.predict(row.reply, row.context))
-            for row in self._lottery.winners()
+            for row in rows
             if (detector := scorers.find(row.scorer))
         ]
+        context = f"the context {table.context_column!r}" if table.context_column else "no context"
+        columns = f"the reply {table.reply_column!r} and {context}"
+        fix = "both --reply-column and --context-column ('' for none)."
         if agreements.count(False) > _SHARE_THAT_MAY_DIFFER * len(agreements):
-            context = f"the context {table.context_column!r}" if table.context_column else "no context"
-            raise BiiscaError(
-                f"{table.name} was not scored from the reply {table.reply_column!r} and {context} as they stand. "
-                "Pass both --reply-column and --context-column ('' for none)."
+            raise BiiscaError(f"{table.name} was not scored from {columns} as they stand. Pass {fix}")
+        if rows and not agreements:
+            return (
+                f"The model that scored the rows is not at hand to confirm that it read {columns}. "
+                f"If it read other columns, pass {fix}"
             )
+        return ""

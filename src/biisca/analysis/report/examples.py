@@ -1,5 +1,6 @@
 """The most confident flags, highlighted by the very model that scored them or not at all."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -19,6 +20,7 @@ class Example(ScoredRow):
     """One flagged row."""
 
     explanation: Explanation | None = None
+    why_plain: str = ""
 
 
 class MostConfident:
@@ -38,19 +40,19 @@ class MostConfident:
             self.rows = list(distinct.values())[:EXAMPLES]
 
 
-def highlighted(rows: list[ScoredRow], scorers: Scorers) -> tuple[list[Example], list[str]]:
-    """The rows with their explanations, and the reasons for any that have none."""
-    examples, reasons = [], []
-    for row in rows:
-        explanation = None
-        if row.scorer is None:
-            reasons.append(f"the column {MODEL} does not say which model scored them")
-        elif (detector := scorers.find(row.scorer)) is None:
-            reasons.append(f"the model that scored them, {row.scorer.name[:60]!r}, was not found (--model names it)")
-        else:
-            explanation = detector.explain(row.reply, row.context)
-            if not row.agrees_with(explanation.verdict):
-                explanation = None
-                reasons.append("their text is not the text that was scored")
-        examples.append(Example(**vars(row), explanation=explanation))
-    return examples, list(dict.fromkeys(reasons))
+def highlighted(row: ScoredRow, scorers: Scorers) -> Example:
+    """The row with its explanation, or else the reason that it has none."""
+    if row.scorer is None:
+        return Example(**vars(row), why_plain=f"the column {MODEL} does not say which model scored them")
+    if (detector := scorers.find(row.scorer)) is None:
+        return Example(**vars(row), why_plain=f"the model that scored them, {row.scorer.absence}")
+    explanation = detector.explain(row.reply, row.context)
+    if not row.agrees_with(explanation.verdict):
+        return Example(**vars(row), why_plain="their text is not the text that was scored")
+    return Example(**vars(row), explanation=explanation)
+
+
+def highlight_note(examples: Iterable[Example]) -> str:
+    """Why some examples have no highlights; empty if all have them."""
+    reasons = dict.fromkeys(example.why_plain for example in examples if example.why_plain)
+    return f"Some examples have no highlights, since {', or '.join(reasons)}." if reasons else ""

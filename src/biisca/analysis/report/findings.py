@@ -3,12 +3,13 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from biisca.analysis.report.examples import Example, MostConfident, highlighted
+from biisca.analysis.report.examples import Example, MostConfident, highlight_note, highlighted
 from biisca.analysis.report.options import ReportOptions
 from biisca.analysis.report.sentiment import POSITIVE, Sentiments, Totals, sentiment_reader
 from biisca.analysis.report.shares import Categories, Share
@@ -55,6 +56,7 @@ class Findings:
     unjudged_counts: Counter[str]
     timeline_note: str
     highlight_note: str
+    column_note: str
 
 
 def gather(paths: list[Path], options: ReportOptions, reading: ReadOptions, remark: Remark) -> Findings:
@@ -65,13 +67,16 @@ def gather(paths: list[Path], options: ReportOptions, reading: ReadOptions, rema
         for batch in scored_batches(table):
             tally.add(batch)
     scorers.check_given(tally.models)
-    tally.column_check.finish(table, reading, scorers)
+    column_note = tally.column_check.finish(table, reading, scorers)
     probabilities = np.concatenate(tally.probabilities)
     timeline, timeline_note = tally.timeline(probabilities)
-    with ThreadPoolExecutor(1) as pool:  # the model runs outside the interpreter's lock, beside VADER
-        explaining = pool.submit(highlighted, tally.confident.rows, scorers)
+    pool = ThreadPoolExecutor(1)  # the model runs outside the interpreter's lock, beside VADER
+    try:
+        explaining = pool.map(partial(highlighted, scorers=scorers), tally.confident.rows)
         sentiments = tally.sentiment.finish()
-        examples, reasons = explaining.result()
+        examples = list(explaining)
+    finally:
+        pool.shutdown(cancel_futures=True)  # Ctrl-C waits for one explanation at most
     return Findings(
         rows=len(probabilities),
         share=Share.of(probabilities),
@@ -88,7 +93,8 @@ def gather(paths: list[Path], options: ReportOptions, reading: ReadOptions, rema
         unjudged=tally.unjudged,
         unjudged_counts=tally.unjudged_counts,
         timeline_note=timeline_note,
-        highlight_note=f"Some examples have no highlights, since {', or '.join(reasons)}." if reasons else "",
+        highlight_note=highlight_note(examples),
+        column_note=column_note,
     )
 
 

@@ -41,7 +41,8 @@ def write_report(
         raise BiiscaError(f"The report is a web page. End its name with .html, not {output.name!r}.")
     check_output(output, overwrite=overwrite, inputs=paths)
     findings = gather(paths, options, reading, remark)
-    for note in filter(None, (findings.sentiment_source, findings.timeline_note, findings.highlight_note)):
+    notes = findings.column_note, findings.sentiment_source, findings.timeline_note, findings.highlight_note
+    for note in filter(None, notes):
         remark(note)
     # Only the files' names: the page will be sent on, and their folders are nobody's business.
     source = ", ".join("standard input" if path == Path("-") else path.name for path in paths)
