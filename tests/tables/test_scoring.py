@@ -8,6 +8,7 @@ import resource
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ import pytest
 
 import biisca
 from biisca import BiiscaError
+from biisca.detection.calibration import Calibration
 from biisca.detection.results import Scores
 from biisca.tables import journal, scoring
 from biisca.tables.options import ReadOptions
@@ -172,6 +174,32 @@ def test_only_unchanged_rows_and_models_are_resumed(save, detector, small_batche
         score_files(save("a.csv", numbered(95)), output, detector, progress=stop)
     changed = save("a.csv", numbered(95).replace("good 3 ", edit))
     assert score_files(changed, output, biisca.load("fast", base_rate=base_rate)).resumed == resumed
+
+
+def test_a_run_is_not_resumed_by_other_weights_of_the_same_name(save, rows, detector, small_batches):
+    def stop(_stage, done, _share):
+        if done == 30:
+            raise KeyboardInterrupt
+
+    source, output = save("a.csv", numbered(45)), save("scored.csv")
+    earlier = biisca.Detector(replace(detector.model, calibration=Calibration(1.0, 4.0)), name="fast")
+    with pytest.raises(KeyboardInterrupt):
+        score_files(source, output, earlier, progress=stop)
+    assert score_files(source, output, detector).resumed == 0
+    assert {row["sarcasm_model"] for row in rows(output)} == {detector.label}
+
+
+def test_a_run_that_filled_the_disk_is_resumed(save, detector, small_batches):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+
+    source, output, unbroken = save("a.csv", numbered(600)), save("scored.csv"), save("unbroken.csv")
+    command = [sys.executable, "-c", SIGNALLED, "0", *SCORE[3:], source, "-o", output]
+    stopped = subprocess.run(command, capture_output=True, text=True, check=False, preexec_fn=limit_files)
+    assert "Free some space" in stopped.stderr
+    assert score_files(source, output, detector).resumed > 0
+    score_files(source, unbroken, detector)
+    assert output.read_bytes() == unbroken.read_bytes()
 
 
 def test_two_runs_do_not_share_an_output(save, detector):

@@ -1,5 +1,6 @@
 """The `biisca` command. Command modules import their work lazily, so that `--help` starts at once."""
 
+import errno
 import os
 import signal
 import sys
@@ -24,6 +25,7 @@ COMMANDS = (
     "reproduce",
     "serve",
 )
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _name in COMMANDS:
@@ -43,8 +45,9 @@ def _overview(
 
 def main() -> None:
     """Run a command, and turn a user's mistake into one line."""
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115 - None if the caller closed it
     for name in ("stdout", "stderr"):
-        stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115 - None if the caller closed it
+        stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         setattr(sys, name, stream)
     # A polite kill cleans up as Ctrl-C does.
@@ -65,7 +68,8 @@ def main() -> None:
 
 def _one_line(error: BiiscaError | OSError) -> str:
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+        cause = f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+        return f"{cause}. Free some space and run again." if error.errno in _NO_ROOM else cause
     return " ".join(str(error).splitlines())
 
 
