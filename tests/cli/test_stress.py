@@ -154,4 +154,7 @@ def test_floods_go_through_scoring_the_report_and_a_sample(detector, tmp_path):
 def test_a_folder_that_a_bundled_name_hides_is_pointed_out(detector, run_biisca, tmp_path):
     write_model(detector.model, tmp_path / "fast")
     done = run_biisca("predict", "Fine.", "--model", "fast", "--json", cwd=tmp_path)
-    assert json.loads(done.stdout)["model"] == detector.label and "--model ./fast" in done.stderr
+    assert (
+        json.loads(done.stdout)["model"] == detector.label
+        and "biisca: Using the bundled fast. For the folder here, write ./fast" in done.stderr
+    )

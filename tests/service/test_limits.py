@@ -106,7 +106,7 @@ def test_at_ten_times_its_queue_it_answers_429_and_recovers(held):
     refused = [response for response in flood if response.status_code != 200]
     assert len(refused) == 80 - 7
     assert {(one.status_code, one.json()["error_type"], one.headers["retry-after"]) for one in refused} == {
-        (429, "Overloaded", "1")
+        (429, "overloaded", "1")
     }
     assert afterwards.status_code == 200
 

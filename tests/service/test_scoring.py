@@ -111,7 +111,7 @@ def test_predict_reads_a_list_of_lists_as_a_batch_and_fills_in_the_base_rate(cli
 @pytest.mark.parametrize("inputs", [[], [[]], ["a", "b", "c"], [["a", "b", "c"]], ["a", ["b"]], 5, None])
 def test_predict_refuses_other_shapes_and_names_the_right_ones(client, inputs):
     response = client.post("/predict", json={"inputs": inputs})
-    assert (response.status_code, response.json()["error_type"]) == (422, "Validation")
+    assert (response.status_code, response.json()["error_type"]) == (422, "validation")
     assert "[context, reply]" in response.json()["error"]
 
 

@@ -4,6 +4,7 @@ import errno
 import os
 import signal
 import sys
+import warnings
 from importlib import import_module
 from typing import Annotated
 
@@ -50,6 +51,7 @@ def main() -> None:
         stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         setattr(sys, name, stream)
+    warnings.formatwarning = lambda message, *_, **__: f"biisca: {message}\n"
     # A polite kill cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

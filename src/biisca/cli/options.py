@@ -1,28 +1,13 @@
 """Options that several commands share."""
 
-import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from biisca.bundled import BUNDLED_NAMES
 
-
-def _warn_of_namesake(model: str) -> str:
-    if model in BUNDLED_NAMES and Path(model, "model.json").is_file():
-        print(f"Using the bundled {model}. For the folder of that name, pass --model ./{model}", file=sys.stderr)
-    return model
-
-
 ModelOption = Annotated[
-    str,
-    typer.Option(
-        "--model",
-        metavar="NAME_OR_FOLDER",
-        help=f"{', '.join(BUNDLED_NAMES)} or a model folder.",
-        callback=_warn_of_namesake,
-    ),
+    str, typer.Option("--model", metavar="NAME_OR_FOLDER", help=f"{', '.join(BUNDLED_NAMES)} or a model folder.")
 ]
 BaseRateOption = Annotated[
     float | None,

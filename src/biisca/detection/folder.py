@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -73,6 +74,8 @@ def read_model(name_or_folder: str | os.PathLike[str]) -> Model:
     """Read a bundled model or a model folder. A bundled name wins over a folder: write ./fast for that."""
     is_bundled = isinstance(name_or_folder, str) and name_or_folder in BUNDLED_NAMES
     folder = BUNDLED_FOLDER / name_or_folder if is_bundled else Path(name_or_folder).expanduser()
+    if is_bundled and Path(name_or_folder, _CARD).is_file():
+        warnings.warn(f"Using the bundled {folder.name}. For the folder here, write ./{folder.name}", stacklevel=3)
     if not folder.is_dir():
         raise BiiscaError(f"There is no model '{name_or_folder}'. Give {', '.join(BUNDLED_NAMES)} or a model's folder.")
     try:

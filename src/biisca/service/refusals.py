@@ -9,16 +9,16 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-# Those for 413, 429 and 503 are spelt as text-embeddings-inference sends them; only its examples use lower case.
+# The kinds for 413, 429 and 503 are those of text-embeddings-inference.
 _KINDS = {
-    401: "Unauthorised",
-    403: "Forbidden",
-    404: "NotFound",
-    408: "Timeout",
-    429: "Overloaded",
-    500: "Backend",
-    503: "Unhealthy",
-    507: "Backend",
+    401: "unauthorised",
+    403: "forbidden",
+    404: "not_found",
+    408: "timeout",
+    429: "overloaded",
+    500: "backend",
+    503: "unhealthy",
+    507: "backend",
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 _MEANINGS = {
@@ -37,7 +37,7 @@ class Problem(BaseModel):
     """Why a request was refused."""
 
     error: str = Field(description="The cause and the fix.")
-    error_type: str = Field(description="A fixed name for the kind of error, such as `Validation` or `Overloaded`.")
+    error_type: str = Field(description="A fixed name for the kind of error, such as `validation` or `overloaded`.")
 
 
 class Refusal(HTTPException):
@@ -54,7 +54,7 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 def as_response(error: HTTPException) -> JSONResponse:
     """The answer to a refusal, ours or the framework's."""
-    problem = Problem(error=error.detail, error_type=_KINDS.get(error.status_code, "Validation"))
+    problem = Problem(error=error.detail, error_type=_KINDS.get(error.status_code, "validation"))
     return JSONResponse(problem.model_dump(), error.status_code, error.headers)
 
 

@@ -65,6 +65,7 @@ def open_parquet(source: Source, options: ReadOptions) -> Documents:
                     for name in parsed:
                         row[name] = json.loads(row[name] or "null")
                     number += 1
+                    source.share_read = number / total
                     try:
                         for name in binary:
                             row[name] = _decoded(row[name])
@@ -72,7 +73,6 @@ def open_parquet(source: Source, options: ReadOptions) -> Documents:
                         on_bad_line(number, f"the text in {name!r} is not UTF-8")
                     else:
                         yield number, row
-                source.share_read = number / total
 
     return Documents("Parquet", read, list(types), types, unit="row")
 

@@ -17,7 +17,7 @@ export async function call(path, options = {}) {
   if (response.ok) return response;
   if (response.status === 401) {
     byId("key-form").hidden = false;
-    throw new Error("Enter the API key above.");
+    throw new Error(key ? "That key was not accepted." : "Enter the API key above.");
   }
   const problem = await response.json().catch(() => ({}));
   throw new Error(problem.error ?? `The service answered ${response.status}.`);

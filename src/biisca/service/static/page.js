@@ -67,8 +67,8 @@ byId("key-form").addEventListener("submit", async (event) => {
   useKey(byId("key").value.trim());
   try {
     await describeModel();
-  } catch {
-    Object.assign(byId("key-note"), { textContent: "That key was not accepted.", className: "problem" });
+  } catch (error) {
+    Object.assign(byId("key-note"), { textContent: error.message, className: "problem" });
     return;
   }
   byId("key-form").hidden = true;
