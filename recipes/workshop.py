@@ -21,6 +21,8 @@ from biisca.text.tokens import EncodedPairs, Tokeniser
 from biisca.training.loop import Examples, Schedule, Watcher, fit, predict_logits
 from recipes.corpora import Row, by_source
 
+_WATCHED_ROWS = 500  # of the dev set, where a single epoch leaves nothing to choose
+
 
 @dataclass(frozen=True)
 class Workshop:
@@ -45,18 +47,17 @@ class Workshop:
     def train(
         self, name: str, network: nn.Module, tokeniser: Tokeniser, examples: Examples, schedule: Schedule
     ) -> None:
-        """Train with SARC's dev set as the guide, save the weights, and print every dev set's figures."""
-        dev = by_source(self.rows("dev"))
+        """Train, and save the weights of the epoch that does best on SARC's dev set."""
+        dev = by_source(self.rows("dev"))["sarc"][: None if schedule.epochs > 1 else _WATCHED_ROWS]
         checkpoint = self.folder / f"{name}.checkpoint"
         watcher = Watcher(progress_printer(name), partial(print, name, flush=True), checkpoint, checkpoint_seconds=600)
-        fit(network, examples, as_examples(tokeniser, dev["sarc"]), schedule, watcher)
+        fit(network, examples, as_examples(tokeniser, dev), schedule, watcher)
         halved = {
             key: value.half() if value.is_floating_point() else value for key, value in network.state_dict().items()
         }
         with replacing(self.weights(name)) as draft:
             save_file({key: value.cpu().contiguous() for key, value in halved.items()}, draft)
         checkpoint.unlink(missing_ok=True)
-        print(name, dev_summary(dev, lambda rows: logits_of(network, encoded(tokeniser, rows))), flush=True)
 
 
 def prepared(rows: list[Row]) -> PreparedPairs:
