@@ -2,6 +2,6 @@
 
 from pathlib import Path
 
-BUNDLED_NAMES = ("fast",)
+BUNDLED_NAMES = ("accurate", "fast")
 DEFAULT_MODEL = BUNDLED_NAMES[0]
 BUNDLED_FOLDER = Path(__file__).parent / "detection" / "models"
