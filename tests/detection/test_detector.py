@@ -46,6 +46,11 @@ def test_the_shipped_weights_tell_sarcasm_in_text_that_they_never_saw(bundled):
     assert roc_auc_score(feedback.labels, probabilities) > 0.8
 
 
+def test_the_default_model_goes_by_the_context_on_topics_that_it_never_saw():
+    probabilities = biisca.load().probabilities(REPLIES, CONTEXTS)
+    assert np.mean(probabilities[::2] > probabilities[1::2]) > 0.85
+
+
 def test_the_bundled_models_fit_the_wheel():
     assert sum(path.stat().st_size for path in BUNDLED_FOLDER.rglob("*") if path.is_file()) <= 60_000_000
 

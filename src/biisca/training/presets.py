@@ -20,11 +20,11 @@ from biisca.training.pretrained import load_encoder, pair_tokeniser
 DEFAULT_ENCODER = "cross-encoder/nli-deberta-v3-xsmall"
 
 # Tokens read from the (start, end) of a long text.
-REPLY_TOKENS = (96, 32)
+REPLY_TOKENS = (64, 64)
 ACCURATE_CONTEXT_TOKENS = (32, 16)
-FAST_CONTEXT_TOKENS = (20, 12)
+FAST_CONTEXT_TOKENS = (12, 8)
 
-FAST_NETWORK = NetworkSettings(width=48, filters=48, fixed_length=None, dropout=0.1)
+FAST_NETWORK = NetworkSettings(width=48, filters=32, fixed_length=None, dropout=0.15)
 FAST_EMBEDDING_SIZE = 128
 ACCURATE_NETWORK = NetworkSettings(width=96, filters=64, fixed_length=None, dropout=0.1)
 
