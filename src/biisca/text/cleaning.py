@@ -68,4 +68,8 @@ def normalise_word(word: str) -> str:
         if "](" in word:
             word = _MARKDOWN_LINK_TARGET.sub("]", word)
         word = _MENTION.sub("@user", _LINK.sub("http", word))
-    return _STRETCHED.sub(r"\1\1\1\1", word)
+    return _STRETCHED.sub(_four_times, word)
+
+
+def _four_times(stretch: re.Match[str]) -> str:
+    return stretch[1] * 4  # a template would be looked up for every word, which takes longer than the search

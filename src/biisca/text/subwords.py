@@ -19,6 +19,7 @@ _CLOSING_PUNCTUATION = ".,!?;:"
 _ID_BYTES = 4
 
 Tokens = TypeVar("Tokens", bytes, list[int | None])
+Word = TypeVar("Word")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class Frame:
         if len(tokens) <= (self.head + self.tail) * width:
             return tokens
         return tokens[: self.head * width] + tokens[len(tokens) - self.tail * width :]
+
+    def within_reach(self, texts: Sequence[list[Word]]) -> list[list[Word]]:
+        """Texts without the middle words, which are never read. One is left in, to show that a text is too long."""
+        head, tail = self.head + 1, self.tail
+        return [words if len(words) <= head + tail else words[:head] + words[len(words) - tail :] for words in texts]
 
 
 class SubwordTokeniser:
@@ -66,6 +72,7 @@ class SubwordTokeniser:
         return json.dumps({"kind": "subwords", **frames, "vocabulary": self.vocabulary.to_str()}, ensure_ascii=False)
 
     def encode(self, contexts: Sequence[list[str]], replies: Sequence[list[str]]) -> EncodedPairs:
+        contexts, replies = self.frames["context"].within_reach(contexts), self.frames["reply"].within_reach(replies)
         ids_of = self._cache_holding([*contexts, *replies]).__getitem__
         packed_contexts = [b"".join(map(ids_of, words)) for words in contexts]
         packed_replies = [b"".join(map(ids_of, words)) for words in replies]
@@ -78,10 +85,10 @@ class SubwordTokeniser:
         )
 
     def word_positions(self, words: list[str], side: Side) -> list[int | None]:
-        cache, frame = self._cache_holding([words]), self.frames[side]
-        positions: list[int | None] = [
-            index for index, word in enumerate(words) for _ in range(len(cache[word]) // _ID_BYTES)
-        ]
+        frame = self.frames[side]
+        (indices,) = frame.within_reach([list(range(len(words)))])
+        cache = self._cache_holding([[words[index] for index in indices]])
+        positions: list[int | None] = [index for index in indices for _ in range(len(cache[words[index]]) // _ID_BYTES)]
         return [*(None for _ in frame.before), *frame.shortened(positions), *(None for _ in frame.after)]
 
     def _cache_holding(self, texts: Sequence[list[str]]) -> dict[str, bytes]:

@@ -37,7 +37,7 @@ class Deberta(nn.Module):
         self.config = config = original.config
         self.words: nn.Module = original.embeddings.word_embeddings
         self.norm = original.embeddings.LayerNorm
-        self.layers = nn.ModuleList(Layer(layer, config.num_attention_heads) for layer in original.encoder.layer)
+        self.layers: Any = nn.ModuleList(Layer(layer, config.num_attention_heads) for layer in original.encoder.layer)
         buckets, farthest = config.position_buckets, original.encoder.max_relative_positions
         rows = make_log_bucket_position(torch.arange(REACH, -REACH - 1, -1), buckets, farthest).long() + buckets
         self.register_buffer("distances", original.encoder.get_rel_embedding().detach()[rows.clamp(0, 2 * buckets - 1)])
@@ -88,9 +88,10 @@ class Layer(nn.Module):
     def forward(self, states: Tensor, positions: Tensor, padding: Tensor, batch: int, length: int) -> Tensor:
         heads = self.attention_out.in_features // self.head_size
         projected = self.attention_in(states).reshape(batch, length, -1, self.head_size).transpose(1, 2)
-        queries_and_keys, values = projected.split([2 * heads, heads], dim=1)
-        queries, keys = queries_and_keys.split(heads, dim=1)  # (B, h, n, s)
-        of_queries, of_keys = _by_word(queries_and_keys @ positions.transpose(1, 2), batch, length).split(heads, dim=1)
+        queries_and_keys, values = torch.split(projected, [2 * heads, heads], dim=1)
+        queries, keys = torch.split(queries_and_keys, heads, dim=1)  # (B, h, n, s)
+        by_word = _by_word(queries_and_keys @ positions.transpose(1, 2), batch, length)
+        of_queries, of_keys = torch.split(by_word, heads, dim=1)
         scores = queries @ keys.transpose(2, 3) + of_queries + of_keys.transpose(2, 3)
         weights = (scores * (3 * self.head_size) ** -0.5 + padding).softmax(3)
         attended = (weights @ values).transpose(1, 2).reshape(batch, length, -1)
