@@ -1,4 +1,4 @@
-"""Training `accurate`: read the mix, prune, and read it again."""
+"""Training `accurate`: read the mix, prune, read it again, and end on the pairs where the context decides."""
 
 import random
 from dataclasses import replace
@@ -27,6 +27,17 @@ _READINGS = {
     "contrast": 1.5,
     "standalone": 1.5,
 }
+# The contrast pairs leave it wary of any thanks after dull news, so a short last pass adds polite service talk.
+_LAST_READINGS = {
+    "sarc": 0.09,
+    "figlang-reddit": 0.3,
+    "figlang-twitter": 0.5,
+    "isarcasm": 0.5,
+    "goemotions": 0.015,
+    "contrast": 1,
+    "standalone": 0.3,
+    "service": 0.8,
+}
 _CONTEXT_DROP_RATE = 0.35
 _HEADS, _UNITS = 52, 9_984  # of the encoder's 72 and 18,432
 _COMMON_PIECES = 56_000  # of its 128,000
@@ -34,14 +45,22 @@ _COMMON_PIECES = 56_000  # of its 128,000
 
 def trained(workshop: Workshop) -> Blueprint:
     """The network that ships."""
-    blueprint = whole(workshop)
+    blueprint = _pruned(workshop)
     if not workshop.weights("accurate").exists():
-        examples = _examples(workshop, blueprint, seed=1)
-        prune(blueprint.network, examples, heads=_HEADS, units=_UNITS)
-        _read(workshop, "accurate", blueprint, examples, rate=1e-4)
-    load_pruned(blueprint.network, load_file(workshop.weights("accurate")))
+        _read(workshop, "accurate", blueprint, _examples(workshop, _LAST_READINGS, blueprint, seed=2), rate=3e-5)
+    blueprint.network.load_state_dict(load_file(workshop.weights("accurate")))
     seen = encoded(blueprint.tokeniser, workshop.rows("train"))
     return replace(blueprint, tokeniser=prune_vocabulary(blueprint.network, blueprint.tokeniser, seen, _COMMON_PIECES))
+
+
+def _pruned(workshop: Workshop) -> Blueprint:
+    blueprint = whole(workshop)
+    if not workshop.weights("accurate-pruned").exists():
+        examples = _examples(workshop, _READINGS, blueprint, seed=1)
+        prune(blueprint.network, examples, heads=_HEADS, units=_UNITS)
+        _read(workshop, "accurate-pruned", blueprint, examples, rate=1e-4)
+    load_pruned(blueprint.network, load_file(workshop.weights("accurate-pruned")))
+    return blueprint
 
 
 def whole(workshop: Workshop) -> Blueprint:
@@ -49,14 +68,14 @@ def whole(workshop: Workshop) -> Blueprint:
     torch.manual_seed(0)
     blueprint = accurate_blueprint()
     if not workshop.weights("accurate-whole").exists():
-        _read(workshop, "accurate-whole", blueprint, _examples(workshop, blueprint, seed=0), rate=1.2e-4)
+        _read(workshop, "accurate-whole", blueprint, _examples(workshop, _READINGS, blueprint, seed=0), rate=1.2e-4)
     blueprint.network.load_state_dict(load_file(workshop.weights("accurate-whole")))
     return blueprint
 
 
-def _examples(workshop: Workshop, blueprint: Blueprint, *, seed: int) -> Examples:
+def _examples(workshop: Workshop, readings: dict[str, float], blueprint: Blueprint, *, seed: int) -> Examples:
     chance = random.Random(seed)
-    rows = with_dropped_contexts(drawn(workshop.rows("train"), _READINGS, chance), _CONTEXT_DROP_RATE, chance)
+    rows = with_dropped_contexts(drawn(workshop.rows("train"), readings, chance), _CONTEXT_DROP_RATE, chance)
     return as_examples(blueprint.tokeniser, rows)
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,6 +63,17 @@ def contrast_pairs(split: str) -> list[Row]:
         for reply, sarcastic, sincere, _ in written_lines(f"contrast/{split}")
         for row in (Row("contrast", sarcastic, reply, 1.0), Row("contrast", sincere, reply, 0.0))
     ]
+
+
+def service_exchanges(*, dev: bool) -> list[Row]:
+    """Sincere service talk: each agent's turn with each customer's turn of its file. Every fifth of both is for dev."""
+    rows = []
+    for file in sorted((WRITTEN / "service").glob("*.txt")):
+        turns = [line.split(" | ") for line in file.read_text(encoding="utf-8").splitlines()]
+        kept = [turn for index, turn in enumerate(turns) if (index % 5 == 0) == dev]
+        agents, customers = ([text for speaker, text in kept if speaker == side] for side in ("agent", "customer"))
+        rows += [Row("service", context, reply, 0.0) for context, reply in product(agents, customers)]
+    return rows
 
 
 def by_source(rows: Iterable[Row]) -> dict[str, list[Row]]:

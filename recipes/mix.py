@@ -12,6 +12,7 @@ from recipes.corpora import (
     by_source,
     contrast_pairs,
     read_corpora,
+    service_exchanges,
     written_lines,
 )
 from recipes.workshop import Workshop
@@ -31,7 +32,7 @@ def make_mix(workshop: Workshop, data: Path) -> None:
     if workshop.has_rows("parents"):
         return
     chance = random.Random(0)
-    train, dev = [], read_corpora(data, DEV_FILES) + contrast_pairs("dev")
+    train, dev = [], read_corpora(data, DEV_FILES) + contrast_pairs("dev") + service_exchanges(dev=True)
     for row in read_corpora(data, TRAIN_FILES) + _written_rows():
         # Drawn from the reply, so that a repeated reply stays on one side.
         is_dev = row.source in _DEV_SHARES and random.Random(_spelling(row.reply)).random() < _DEV_SHARES[row.source]
@@ -68,7 +69,7 @@ def _written_rows() -> list[Row]:
         )
     for remarks in written_lines("standalone"):
         rows += [Row("standalone", "", remark, float(index == 0)) for index, remark in enumerate(remarks)]
-    return rows
+    return rows + service_exchanges(dev=False)
 
 
 def _with_names(reply: str, chance: random.Random) -> str:

@@ -15,7 +15,7 @@ from sklearn.metrics import roc_auc_score
 import biisca
 from biisca.bundled import BUNDLED_FOLDER, BUNDLED_NAMES
 from biisca.tables.labelled import read_labelled
-from recipes.corpora import contrast_pairs
+from recipes.corpora import contrast_pairs, service_exchanges
 
 ROWS = contrast_pairs("dev")
 REPLIES, CONTEXTS = [row.reply for row in ROWS], [row.context for row in ROWS]
@@ -49,6 +49,11 @@ def test_the_shipped_weights_tell_sarcasm_in_text_that_they_never_saw(bundled):
 def test_the_default_model_goes_by_the_context_on_topics_that_it_never_saw():
     probabilities = biisca.load().probabilities(REPLIES, CONTEXTS)
     assert np.mean(probabilities[::2] > probabilities[1::2]) > 0.85
+
+
+def test_polite_thanks_after_dull_news_is_rarely_flagged():
+    rows = service_exchanges(dev=True)
+    assert np.mean(biisca.load().probabilities([row.reply for row in rows], [row.context for row in rows]) >= 0.5) < 0.1
 
 
 def test_the_bundled_models_fit_the_wheel():
