@@ -11,6 +11,7 @@ import biisca
 from benchmarks.options import parser_for
 from biisca.analysis.adapting import adapt
 from biisca.analysis.metrics import measure
+from biisca.bundled import BUNDLED_NAMES, DEFAULT_MODEL
 from biisca.tables.labelled import read_labelled
 
 
@@ -21,8 +22,9 @@ def probabilities(model, base_rate, readings):
 
 
 def main():
-    parser = parser_for(__doc__, model=True)
+    parser = parser_for(__doc__)
     parser.add_argument("--corpus", default="iac/test.jsonl")
+    parser.add_argument("--model", default=DEFAULT_MODEL, choices=BUNDLED_NAMES)
     parser.add_argument("--labels", type=int, nargs="+", default=[500, 50])
     parser.add_argument("--draws", type=int, default=5)
     arguments = parser.parse_args()

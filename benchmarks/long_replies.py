@@ -12,7 +12,7 @@ import biisca
 from benchmarks.options import parser_for
 from benchmarks.pages import markdown_table, write_table
 from recipes.mix import make_mix
-from recipes.workshop import Workshop, encoded, labels_of
+from recipes.workshop import Workshop, encoded, labels_of, shipped_logits
 
 _SOURCES = ("sarc", "figlang-reddit", "figlang-twitter", "isarcasm")
 _LONG = 32
@@ -28,8 +28,7 @@ def main():
     frames, cells = detector.tokeniser.frames, []
     for head, tail in _READINGS.values():
         frames["reply"] = replace(frames["reply"], head=head, tail=tail)
-        logits = detector.read([row.reply for row in rows], [row.context for row in rows]).logits
-        cells.append(f"{roc_auc_score(labels_of(rows), np.nan_to_num(logits)):.3f}")
+        cells.append(f"{roc_auc_score(labels_of(rows), shipped_logits(detector, rows)):.3f}")
     table = markdown_table(["", *_READINGS], [[f"ROC AUC, {len(rows)} replies", *cells]])
     write_table("model-card.md", "long", table)
 

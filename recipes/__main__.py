@@ -4,23 +4,16 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
 from biisca.bundled import BUNDLED_FOLDER
 from biisca.detection.detector import Detector
 from biisca.detection.folder import write_model
 from biisca.training.packaging import package
 from recipes import accurate, fast
-from recipes.corpora import Row, by_source
+from recipes.corpora import by_source
 from recipes.mix import BASE_RATE, make_mix
-from recipes.workshop import Workshop, dev_summary, labels_of, prepared
+from recipes.workshop import Workshop, dev_summary, labels_of, prepared, shipped_logits
 
 RECIPES = {"accurate": accurate.trained, "fast": fast.trained}
-
-
-def _logits(detector: Detector, rows: list[Row]) -> NDArray[np.float64]:
-    return np.nan_to_num(detector.read([row.reply for row in rows], [row.context for row in rows]).logits)
 
 
 def main() -> None:
@@ -32,11 +25,13 @@ def main() -> None:
     options = parser.parse_args()
     workshop = Workshop(options.work)
     make_mix(workshop, options.data)
-    blueprint, dev = RECIPES[options.recipe](workshop), by_source(workshop.rows("dev"))["sarc"]
+    blueprint, dev = RECIPES[options.recipe](workshop), by_source(workshop.rows("dev"))
     provenance = {"recipe": f"python -m recipes {options.recipe}", "calibrated_on": "sarc/dev.jsonl"}
-    model = package(blueprint, prepared(dev), labels_of(dev), base_rate=BASE_RATE, provenance=provenance)
+    model = package(
+        blueprint, prepared(dev["sarc"]), labels_of(dev["sarc"]), base_rate=BASE_RATE, provenance=provenance
+    )
     write_model(model, options.output or BUNDLED_FOLDER / options.recipe, overwrite=True)
-    print(dev_summary(by_source(workshop.rows("dev")), partial(_logits, Detector(model))))
+    print(dev_summary(dev, partial(shipped_logits, Detector(model))))
 
 
 if __name__ == "__main__":

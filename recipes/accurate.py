@@ -38,7 +38,6 @@ _LAST_READINGS = {
     "standalone": 0.3,
     "service": 0.8,
 }
-_CONTEXT_DROP_RATE = 0.35
 _HEADS, _UNITS = 52, 9_984  # of the encoder's 72 and 18,432
 _COMMON_PIECES = 56_000  # of its 128,000
 
@@ -75,7 +74,7 @@ def whole(workshop: Workshop) -> Blueprint:
 
 def _examples(workshop: Workshop, readings: dict[str, float], blueprint: Blueprint, *, seed: int) -> Examples:
     chance = random.Random(seed)
-    rows = with_dropped_contexts(drawn(workshop.rows("train"), readings, chance), _CONTEXT_DROP_RATE, chance)
+    rows = with_dropped_contexts(drawn(workshop.rows("train"), readings, chance), chance)
     return as_examples(blueprint.tokeniser, rows)
 
 

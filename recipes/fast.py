@@ -20,7 +20,6 @@ _JUDGED = {"sarc": 1, "figlang-reddit": 1, "ghosh": 0.4, "isarcasm": 1, "goemoti
 # These keep their own labels, which need the context or are beyond doubt.
 _AS_LABELLED = {"figlang-twitter": 1, "casino": 0.3, "contrast": 2, "standalone": 1}
 _SHARE_OF_LABEL = 0.25  # in a judged row's target; the rest is the teacher's
-_CONTEXT_DROP_RATE = 0.35
 _WORD_DROP_RATE = 0.3
 
 
@@ -45,7 +44,7 @@ def _lessons(workshop: Workshop) -> list[Row]:
     contexts = [row.context for row in judged if row.context]
     # Most rows without a context are sincere. They borrow one, or a small network would learn that instead.
     rows = [row._replace(context=row.context or chance.choice(contexts)) for row in judged]
-    return with_dropped_contexts(rows + drawn(train, _AS_LABELLED, chance), _CONTEXT_DROP_RATE, chance)
+    return with_dropped_contexts(rows + drawn(train, _AS_LABELLED, chance), chance)
 
 
 def _variations(rows: list[Row], chance: random.Random) -> list[Row]:

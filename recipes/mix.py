@@ -22,6 +22,7 @@ BASE_RATE = 0.2  # the share of sarcasm that the bundled models expect by defaul
 _DEV_SHARES = {"figlang-reddit": 0.1, "figlang-twitter": 0.1, "isarcasm": 0.12, "casino": 0.05}
 # A contrast pair's reply is mostly sincere when nothing says otherwise.
 _TARGET_WITHOUT_CONTEXT = 0.25
+_CONTEXT_DROP_RATE = 0.35
 _LONGEST_PARENT = 200  # characters
 _NAMES = "Trump Obama Sarah Mike James Priya Chen Maria Omar Emma Tom Aisha Kevin Jordan Lisa Diego Anna Ben".split()
 _FAITHS = "Christian Muslim Jewish Hindu Buddhist Catholic".split()
@@ -55,9 +56,12 @@ def drawn(rows: list[Row], readings: dict[str, float], chance: random.Random) ->
     return [row for row in rows for _ in range(int(readings.get(row.source, 0) + chance.random()))]
 
 
-def with_dropped_contexts(rows: list[Row], rate: float, chance: random.Random) -> list[Row]:
+def with_dropped_contexts(rows: list[Row], chance: random.Random) -> list[Row]:
     """Blank some contexts, so that a missing one says nothing of the corpus. A contrast pair's label needs its own."""
-    return [row._replace(context="") if chance.random() < rate and row.source != "contrast" else row for row in rows]
+    return [
+        row._replace(context="") if chance.random() < _CONTEXT_DROP_RATE and row.source != "contrast" else row
+        for row in rows
+    ]
 
 
 def _written_rows() -> list[Row]:

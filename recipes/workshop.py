@@ -15,6 +15,7 @@ from sklearn.metrics import roc_auc_score
 from torch import nn
 
 from biisca.analysis.calibrating import fit_calibration
+from biisca.detection.detector import Detector
 from biisca.outputs import replacing
 from biisca.text.pairs import PreparedPairs, prepare_pairs
 from biisca.text.tokens import EncodedPairs, Tokeniser
@@ -80,6 +81,11 @@ def as_examples(tokeniser: Tokeniser, rows: list[Row]) -> Examples:
 
 def logits_of(network: nn.Module, pairs: EncodedPairs) -> NDArray[np.float64]:
     return predict_logits(network, pairs, batch_size=1024 if torch.cuda.is_available() else 96, half_precision=True)
+
+
+def shipped_logits(detector: Detector, rows: list[Row]) -> NDArray[np.float64]:
+    """An exported model's logits, with 0 where it gives no verdict."""
+    return np.nan_to_num(detector.read([row.reply for row in rows], [row.context for row in rows]).logits)
 
 
 def dev_summary(dev: dict[str, list[Row]], logits: Callable[[list[Row]], NDArray[np.float64]]) -> str:

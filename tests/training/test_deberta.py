@@ -8,15 +8,9 @@ from biisca.training.loop import Examples, predict_logits
 from biisca.training.presets import accurate_blueprint
 from biisca.training.pretrained import load_encoder
 from recipes.pruning import load_pruned, prune, prune_vocabulary
-from tests.training.toy import write_tiny_encoder
 
 CONTEXTS = [["Order", "7", "was", "lost"], [], ["news"] * 300, ["a"]]
 REPLIES = [["Great", "news"], ["Lovely"] * 40, ["was"], ["Awful"] * 300]
-
-
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    return write_tiny_encoder(tmp_path_factory.mktemp("encoder"))
 
 
 @pytest.mark.parametrize("training", [False, True])

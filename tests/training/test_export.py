@@ -9,15 +9,9 @@ from biisca.training.compression import RoundedEmbedding, stored_embeddings
 from biisca.training.export import check_graph, export_graph, graph_logits
 from biisca.training.loop import batch_tensors, predict_logits
 from biisca.training.presets import accurate_blueprint, fast_blueprint
-from tests.training.toy import write_tiny_encoder
 
 CONTEXTS = [["Order", "7", "was", "lost"], [], ["word"] * 300, ["a"]]
 REPLIES = [["Great", "news"], ["Lovely"] * 40, ["x"], ["🙃"] * 300]
-
-
-@pytest.fixture(scope="module")
-def encoder(tmp_path_factory):
-    return write_tiny_encoder(tmp_path_factory.mktemp("encoder"))
 
 
 @pytest.mark.parametrize("make", [fast_blueprint, accurate_blueprint])

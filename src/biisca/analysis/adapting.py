@@ -75,13 +75,8 @@ def adapt(
     keys = (text_key(" ".join(map(normalise_word, reply))) for reply in words)
     groups = [first_rows.setdefault(key, row) for row, key in enumerate(keys)]
     parts = [detector.read(replies[rows], contexts[rows]) for rows in reported_batches(len(truth), detector, progress)]
-    readings = Readings(
-        np.concatenate([part.logits for part in parts]),
-        np.concatenate([part.features for part in parts]),
-        [status for part in parts for status in part.statuses],
-    )
     progress("Fitting", len(truth), None)
-    return adapt_readings(detector, readings, truth, np.array(groups))
+    return adapt_readings(detector, Readings.joined(parts), truth, np.array(groups))
 
 
 def adapt_readings(detector: Detector, readings: Readings, labels: Labels, groups: NDArray[np.int64]) -> Adaptation:

@@ -118,12 +118,7 @@ class Detector:
             return read_task(0)
         # While one thread runs the graph, outside the interpreter's lock, another cleans and tokenises.
         with ThreadPoolExecutor(self.threads) as pool:
-            parts = list(pool.map(read_task, range(0, len(replies), size)))
-        return Readings(
-            np.concatenate([part.logits for part in parts]),
-            np.concatenate([part.features for part in parts]),
-            [status for part in parts for status in part.statuses],
-        )
+            return Readings.joined(list(pool.map(read_task, range(0, len(replies), size))))
 
     def prepare(self, replies: list[Any], contexts: list[Any], *, trust_marks: bool = True) -> PreparedPairs:
         """Clean pairs as this model expects."""

@@ -48,3 +48,12 @@ class Readings:
     logits: NDArray[np.float64]  # (pairs,), a user's head included
     features: NDArray[np.float32]  # (pairs, features under the head); no columns unless asked for
     statuses: list[Status]
+
+    @classmethod
+    def joined(cls, parts: list["Readings"]) -> "Readings":
+        """Several batches' readings, end to end."""
+        return cls(
+            np.concatenate([part.logits for part in parts]),
+            np.concatenate([part.features for part in parts]),
+            [status for part in parts for status in part.statuses],
+        )

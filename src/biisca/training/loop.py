@@ -30,7 +30,6 @@ class Examples:
 
     pairs: EncodedPairs
     targets: NDArray[np.float32]  # labels, or a teacher's probabilities
-    weights: NDArray[np.float32] | None = None
 
 
 @dataclass(frozen=True)
@@ -171,9 +170,9 @@ def _report(epoch: int, train_loss: float, logits: NDArray[np.float64], dev: Exa
     if not np.isfinite(logits).all():
         raise BiiscaError(f"Training diverged in epoch {epoch}. Try a lower learning rate or another seed.")
     labels = dev.targets >= 0.5
-    loss = log_loss(labels, torch.from_numpy(logits).sigmoid().numpy(), sample_weight=dev.weights)
-    accuracy = np.average((logits >= 0) == labels, weights=dev.weights)
-    roc_auc = roc_auc_score(labels, logits, sample_weight=dev.weights)
+    loss = log_loss(labels, torch.from_numpy(logits).sigmoid().numpy())
+    accuracy = np.mean((logits >= 0) == labels)
+    roc_auc = roc_auc_score(labels, logits)
     return EpochReport(epoch, train_loss, float(loss), float(accuracy), float(roc_auc))
 
 
@@ -282,9 +281,8 @@ class _Run:
             group["lr"] = peak * self._rate_factor()
         with _precision(self.device, schedule.half_precision):
             logits = self.network(*batch_tensors(train.pairs, rows, self.device))[0]
-        weights = None if train.weights is None else _on(self.device, train.weights[rows])
         targets = _on(self.device, train.targets[rows])
-        loss = functional.binary_cross_entropy_with_logits(logits.float(), targets, weights)  # equation 22
+        loss = functional.binary_cross_entropy_with_logits(logits.float(), targets)  # equation 22
         self.optimiser.zero_grad()
         torch.autograd.backward(loss + schedule.l2 * sum(value.square().sum() for value in self.penalised))
         if schedule.max_gradient_norm:
