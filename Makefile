@@ -31,4 +31,5 @@ $(VENV)/plain-installed: pyproject.toml requirements-dev.txt | $(BIN)/python
 
 $(VENV)/all-installed: pyproject.toml requirements-dev.txt | $(BIN)/python
 	$(INSTALL) --requirement requirements-dev.txt --editable ".[train,serve,spark]"
+	$(BIN)/python scripts/install_gensim.py
 	touch $@ $(VENV)/plain-installed

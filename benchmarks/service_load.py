@@ -66,7 +66,7 @@ async def flood(port, items, pairs):
     upcoming = cycle(items)
     requests = [request_bytes(list(islice(upcoming, FLOOD_BATCH))) for _ in range(pairs // FLOOD_BATCH)]
     connections = [await asyncio.open_connection("127.0.0.1", port) for _ in requests]
-    statuses = Counter(await asyncio.gather(*map(exchange, connections, requests)))
+    statuses = Counter(await asyncio.gather(*map(exchange, connections, requests, strict=True)))
     for _, writer in connections:
         writer.close()
     return statuses

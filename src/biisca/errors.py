@@ -15,3 +15,9 @@ def require_extra(extra: str, *modules: str) -> None:
             f"This needs {', '.join(missing)}. Install biisca with its '{extra}' extra: "
             f'in a clone, pip install ".[{extra}]".'
         )
+
+
+def require_gensim() -> None:
+    """No extra can bring it, since none of its releases installs on Python 3.14."""
+    if find_spec("gensim") is None:
+        raise BiiscaError("The paper's word vectors need gensim. In a clone, run: python scripts/install_gensim.py")

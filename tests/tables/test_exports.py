@@ -3,11 +3,11 @@
 import copy
 import json
 import random
+from compression import zstd
 
 import pytest
 
 from biisca import BiiscaError
-from biisca.tables.compression import zstd
 from biisca.tables.scoring import score_files
 from biisca.tables.writing import write_rows
 

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import json
+from compression import zstd
 from datetime import date
 
 import openpyxl
@@ -11,7 +12,6 @@ import pytest
 
 from biisca import BiiscaError
 from biisca.tables import json_files
-from biisca.tables.compression import zstd
 from biisca.tables.limits import MAX_NESTING, MAX_ROW_CHARACTERS
 from biisca.tables.options import ReadOptions
 from biisca.tables.reading import open_table

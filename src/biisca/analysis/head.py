@@ -35,7 +35,8 @@ class Head:
 
     def log_odds(self, old_odds: Floats, features: Floats) -> Floats:
         """The log odds of sarcasm, at the base rate of the labels that it was fitted to."""
-        return self.slope * old_odds + self.intercept + features @ self.weights
+        odds: Floats = self.slope * old_odds + self.intercept + features @ self.weights
+        return odds
 
 
 def fit_head(old_odds: Floats, features: Floats, labels: Labels) -> Head:

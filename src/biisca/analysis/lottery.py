@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from operator import itemgetter
-from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-Item = TypeVar("Item")
 
-
-class Lottery(Generic[Item]):
+class Lottery[Item]:
     """Every row gets a random ticket and the lowest win. With one seed, a small sample starts every larger one."""
 
     def __init__(self, size: int, seed: int = 0) -> None:

@@ -96,7 +96,7 @@ def _stored_name(table: Table, column: str) -> str:
 def _texts(rows: list[Row], column: str) -> list[str]:
     try:
         return list(map(str.strip, map(itemgetter(column), rows)))
-    except (KeyError, TypeError):  # only a text file's cells are all there, and all text
+    except KeyError, TypeError:  # only a text file's cells are all there, and all text
         return [cell_text(row.get(column)).strip() for row in rows]
 
 

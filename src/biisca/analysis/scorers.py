@@ -36,7 +36,7 @@ class Scorer:
     base_rate: float
 
     @classmethod
-    def parse(cls, label: str) -> "Scorer | None":
+    def parse(cls, label: str) -> Scorer | None:
         match = _LABEL.fullmatch(label)
         return cls(match[1], match[2], float(match[3])) if match and 0 < float(match[3]) < 1 else None
 
@@ -59,7 +59,7 @@ class ScoredRow:
     scorer: Scorer | None
 
     @classmethod
-    def at(cls, batch: ScoredBatch, index: int) -> "ScoredRow":
+    def at(cls, batch: ScoredBatch, index: int) -> ScoredRow:
         probability, scorer = float(batch.probabilities[index]), Scorer.parse(batch.models[index])
         return cls(batch.numbers[index], batch.replies[index], batch.contexts[index], probability, scorer)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from biisca.errors import require_extra
+from biisca.errors import require_extra, require_gensim
 
 
 def reproduce(
@@ -53,7 +53,8 @@ def reproduce(
 
     Example: biisca reproduce --quick --jobs 2
     """
-    require_extra("train", "torch", "gensim")
+    require_extra("train", "torch")
+    require_gensim()
     from biisca.research import reproducing
     from biisca.research.corpora import default_data_folder
     from biisca.research.plan import plan_runs

@@ -32,7 +32,7 @@ def train(
 
     Example: biisca train labelled.csv -o my-model
     """
-    require_extra("train", "torch", "onnx", "gensim")
+    require_extra("train", "torch", "onnx")
     from rich.console import Console
     from rich.progress import Progress
 

@@ -31,7 +31,7 @@ def coloured(explanation: "Explanation") -> Group:
     for name, sign in zip(layout.HIGHLIGHT_KEY, (1, -1), strict=True):
         grid.add_row(name.capitalize(), _strongest([cell for text in texts for cell in text.highlight], sign))
     grid.add_row()
-    grid.add_row("Attention", _words(map(Cell, ("positive", "negative"), (0.7, -0.7)), ATTENTION_COLOURS))
+    grid.add_row("Attention", _words(map(Cell, ("positive", "negative"), (0.7, -0.7), strict=True), ATTENTION_COLOURS))
     for text in texts:
         grid.add_row(f"{text.title}, forward", _words(text.forward, ATTENTION_COLOURS))
         grid.add_row(f"{text.title}, backward", _words(text.backward, ATTENTION_COLOURS))

@@ -50,7 +50,7 @@ class Readings:
     statuses: list[Status]
 
     @classmethod
-    def joined(cls, parts: list["Readings"]) -> "Readings":
+    def joined(cls, parts: list[Readings]) -> Readings:
         """Several batches' readings, end to end."""
         return cls(
             np.concatenate([part.logits for part in parts]),

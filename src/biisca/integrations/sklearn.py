@@ -88,7 +88,8 @@ class SarcasmClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's label, spelt as it was in `fit`."""
         sarcastic = _sarcastic_column(self.classes_)
-        return self.classes_[np.where(self._probabilities(X) >= THRESHOLD, sarcastic, 1 - sarcastic)]
+        labels: NDArray[Any] = self.classes_[np.where(self._probabilities(X) >= THRESHOLD, sarcastic, 1 - sarcastic)]
+        return labels
 
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the model as a folder that `biisca.load` and `--model` take, with the base rate that is in use."""
@@ -149,7 +150,7 @@ def _split_rows(rows: list[Any]) -> tuple[list[Any], list[Any]]:
 def _meaning(label: Any) -> bool | None:
     try:
         return False if label == -1 else parse_label(label)
-    except (BadRow, TypeError):  # pandas' NA cannot be compared
+    except BadRow, TypeError:  # pandas' NA cannot be compared
         return None
 
 

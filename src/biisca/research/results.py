@@ -22,7 +22,7 @@ class Spread:
     deviation: float | None  # the sample standard deviation; None for one seed
 
     @classmethod
-    def of(cls, shares: Iterable[float]) -> "Spread":
+    def of(cls, shares: Iterable[float]) -> Spread:
         """From shares between 0 and 1."""
         values = 100 * np.array(list(shares))
         return cls(float(values.mean()), float(values.std(ddof=1)) if len(values) > 1 else None)

@@ -128,7 +128,7 @@ def _sarc_imbalanced(corpus: PairedCorpus, generator: Generator) -> Split:
 def _sarc(corpus: PairedCorpus, generator: Generator, sarcastic_per_sincere: float) -> Split:
     def chosen(pairs: list[Pair]) -> list[Pair]:
         short = [pair for pair in pairs if _is_short(pair, SARC_WORDS)]
-        sincere, sarcastic = np.bincount(labels_of(short), minlength=2)
+        sincere, sarcastic = np.bincount(labels_of(short), minlength=2).tolist()
         sincere = min(sincere, round(sarcastic / sarcastic_per_sincere))
         return _undersampled(short, sincere, round(sincere * sarcastic_per_sincere), generator)
 

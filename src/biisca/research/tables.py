@@ -43,7 +43,7 @@ def _section(title: str, table: Iterator[Row], note: str) -> list[str]:
         return []
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     lines = [header, ["-" * width for width in widths], *rows]
-    text = "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+    text = "\n".join(f"| {' | '.join(map(str.ljust, line, widths, strict=False))} |" for line in lines)
     return [f"## {title}", *([note] if note else []), text]
 
 

@@ -49,6 +49,6 @@ def _parsed(body: bytes, shape: type[BaseModel]) -> BaseModel:
         cause = describe_fault(fault["loc"], fault["type"], fault["msg"])
     except json.JSONDecodeError as error:
         cause = f"The body is not JSON: {error.msg} (character {error.pos})."
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         cause = "The body is not UTF-8 JSON, or is nested too deeply."
     raise Refusal(422, cause)

@@ -3,15 +3,10 @@
 import bz2
 import gzip
 import re
-import sys
 import zlib
+from compression import zstd
 from pathlib import PurePath
 from typing import IO, Any, cast
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd  # unlike `zstandard`, it notices a file that was cut short
 
 SUFFIXES = (".gz", ".bz2", ".zst", ".zstd")
 DAMAGE = (EOFError, OSError, zlib.error, zstd.ZstdError)

@@ -98,7 +98,7 @@ class ParentFinder:
             line = f"{position}\t{self._keep(record)}\t{scope}\t{_key(record.speaker)}"
             self._turns.write(f"{line}\t{day_first or 0}\t{month_first or 0}\n".encode())
 
-    def contexts(self) -> Generator[tuple[int, str], None, None]:
+    def contexts(self) -> Generator[tuple[int, str]]:
         """The position of each record whose context was found, and its text."""
         for file in (self._texts, self._messages, self._turns):
             file.close()

@@ -44,7 +44,7 @@ def open_table(
     remark: Remark = silent,
     progress: Progress = silent,
     scratch: Path | None = None,
-) -> Iterator["Table"]:
+) -> Iterator[Table]:
     """Open files, or `-` for standard input, as one table.
 
     `required` holds the roles that must have a column: `reply`, `label`, both or neither. Without `reply`, no context
@@ -126,7 +126,7 @@ class Table:
         """Each row that the filter keeps, with its reply, context and label."""
         return self._resources.enter_context(closing(self._records()))
 
-    def _records(self) -> Generator[Record, None, None]:
+    def _records(self) -> Generator[Record]:
         contexts = self._resources.enter_context(closing(self._finder.contexts())) if self._finder else iter(())
         found_at, found = next(contexts, (-1, ""))
         position = -1

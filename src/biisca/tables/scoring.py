@@ -108,7 +108,7 @@ class _Run:
         self.types = types | _RESULT_TYPES
         self.summary = Summary()
 
-    def scored_batches(self) -> Generator[list[Row], None, None]:
+    def scored_batches(self) -> Generator[list[Row]]:
         """The rows with their results. The next batch always waits ready, so the model never does."""
         ahead = 0 if self._detector.threads == 1 else 2
         waiting: deque[_Batch] = deque()

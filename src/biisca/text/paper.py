@@ -82,7 +82,7 @@ class PaperTokeniser:
         self.pad_left = pad_left
 
     @classmethod
-    def from_description(cls, description: dict[str, Any]) -> "PaperTokeniser":
+    def from_description(cls, description: dict[str, Any]) -> PaperTokeniser:
         """The inverse of `to_json`, once parsed."""
         return cls(**{name: value for name, value in description.items() if name != "kind"})
 

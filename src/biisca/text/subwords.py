@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -18,9 +18,6 @@ _CACHE_CHARACTERS = 2_000_000
 _CLOSING_PUNCTUATION = ".,!?;:"
 _ID_BYTES = 4
 
-Tokens = TypeVar("Tokens", bytes, list[int | None])
-Word = TypeVar("Word")
-
 
 @dataclass(frozen=True)
 class Frame:
@@ -31,13 +28,13 @@ class Frame:
     before: Sequence[int] = ()  # special tokens around the text
     after: Sequence[int] = ()
 
-    def shortened(self, tokens: Tokens, width: int = 1) -> Tokens:
+    def shortened[Tokens: (bytes, list[int | None])](self, tokens: Tokens, width: int = 1) -> Tokens:
         """The tokens that are read, where each takes `width` items."""
         if len(tokens) <= (self.head + self.tail) * width:
             return tokens
         return tokens[: self.head * width] + tokens[len(tokens) - self.tail * width :]
 
-    def within_reach(self, texts: Sequence[list[Word]]) -> list[list[Word]]:
+    def within_reach[Word](self, texts: Sequence[list[Word]]) -> list[list[Word]]:
         """Texts without the middle words, which are never read. One is left in, to show that a text is too long."""
         head, tail = self.head + 1, self.tail
         return [words if len(words) <= head + tail else words[:head] + words[len(words) - tail :] for words in texts]
@@ -59,7 +56,7 @@ class SubwordTokeniser:
         return self.from_description, (json.loads(self.to_json()),)
 
     @classmethod
-    def from_description(cls, description: dict[str, Any]) -> "SubwordTokeniser":
+    def from_description(cls, description: dict[str, Any]) -> SubwordTokeniser:
         """The inverse of `to_json`, once parsed."""
         return cls(
             Tokenizer.from_str(description["vocabulary"]),

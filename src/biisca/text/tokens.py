@@ -22,7 +22,7 @@ class TokenRows:
     lengths: Indices
 
     @classmethod
-    def from_packed(cls, rows: Sequence[bytes]) -> "TokenRows":
+    def from_packed(cls, rows: Sequence[bytes]) -> TokenRows:
         """From each text's ids, packed as 32-bit integers."""
         lengths = np.fromiter(map(len, rows), np.int64, len(rows)) // 4
         return cls(np.frombuffer(b"".join(rows), np.int32), lengths.cumsum() - lengths, lengths)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from biisca.errors import BiiscaError
+from biisca.errors import BiiscaError, require_gensim
 from biisca.outputs import replacing
 from biisca.text.pairs import PreparedPairs
 from biisca.text.paper import NGRAM_SIZES, split_tokens
@@ -45,13 +45,13 @@ class WordVectors:
             np.savez(file, words=self.words, counts=self.counts, table=self.table)
 
     @classmethod
-    def load(cls, path: Path) -> "WordVectors":
+    def load(cls, path: Path) -> WordVectors:
         """The inverse of `save`."""
         with np.load(path) as stored:
             return cls(stored["words"].tolist(), stored["counts"], stored["table"])
 
     @classmethod
-    def of(cls, model: Any) -> "WordVectors":
+    def of(cls, model: Any) -> WordVectors:
         """From gensim's trained model."""
         vectors = model.wv
         counts = np.array([vectors.get_vecattr(word, "count") for word in vectors.index_to_key], np.int64)
@@ -60,6 +60,7 @@ class WordVectors:
 
 def train_fasttext(train: PreparedPairs, settings: VectorSettings, seed: int) -> Any:
     """Gensim's model of the contexts and replies."""
+    require_gensim()
     from gensim.models import FastText  # takes a second, which those who load stored vectors are spared
 
     texts = split_tokens(

@@ -21,7 +21,7 @@ class Share:
     judged: int
 
     @classmethod
-    def of(cls, probabilities: NDArray[np.float64]) -> "Share":
+    def of(cls, probabilities: NDArray[np.float64]) -> Share:
         return cls(int((probabilities >= THRESHOLD).sum()), int((~np.isnan(probabilities)).sum()))
 
     @property

@@ -102,7 +102,7 @@ def _moment(text: str) -> Moment:
         else:
             moment = datetime.fromisoformat(text)
             seconds = (moment - _EPOCH).total_seconds() if moment.tzinfo is None else moment.timestamp()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return _written_moment(text[:100])
     return seconds, seconds
 
