@@ -17,7 +17,7 @@ from biisca.tables.options import ReadOptions
 @with_read_options
 def adapt(
     options: ReadOptions,
-    labelled: Annotated[list[Path], typer.Argument(metavar="LABELLED...", help="Tables with a label column.")],
+    labelled: Annotated[list[Path], typer.Argument(metavar="LABELLED", help="Tables with a label column.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="The model folder to write.")],
     overwrite: OverwriteOption = False,
     as_json: JsonOption = False,

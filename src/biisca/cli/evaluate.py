@@ -17,7 +17,7 @@ from biisca.tables.options import ReadOptions
 @with_read_options
 def evaluate(
     options: ReadOptions,
-    labelled: Annotated[list[Path], typer.Argument(metavar="LABELLED...", help="Tables with a label column.")],
+    labelled: Annotated[list[Path], typer.Argument(metavar="LABELLED", help="Tables with a label column.")],
     as_json: JsonOption = False,
     model: ModelOption = DEFAULT_MODEL,
     base_rate: BaseRateOption = None,

@@ -13,7 +13,7 @@ from biisca.cli.options import BaseRateOption, JsonOption, ModelOption, Overwrit
 
 
 def predict(
-    reply: Annotated[str, typer.Argument(help="The reply to judge.")],
+    reply: Annotated[str, typer.Argument(metavar="REPLY", help="The reply to judge.")],
     context: Annotated[
         list[str] | None,
         typer.Option("--context", metavar="TEXT", help="What it answers. Repeat for several turns, oldest first."),

@@ -14,7 +14,7 @@ from biisca.tables.options import ReadOptions
 @with_read_options
 def report(
     reading: ReadOptions,
-    scored: Annotated[list[Path], typer.Argument(metavar="SCORED...", help="What biisca score wrote.")],
+    scored: Annotated[list[Path], typer.Argument(metavar="SCORED", help="What biisca score wrote.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")] = Path("report.html"),
     overwrite: OverwriteOption = False,
     by: Annotated[

@@ -13,7 +13,7 @@ from biisca.tables.options import ReadOptions
 @with_read_options
 def sample(
     options: ReadOptions,
-    scored: Annotated[list[Path], typer.Argument(metavar="SCORED...", help="What biisca score wrote.")],
+    scored: Annotated[list[Path], typer.Argument(metavar="SCORED", help="What biisca score wrote.")],
     count: Annotated[int, typer.Option("--rows", "-n", help="How many rows to draw.")] = 300,
     output: Annotated[Path, typer.Option("--output", "-o", help="The table to write.")] = Path("to-label.xlsx"),
     overwrite: OverwriteOption = False,

@@ -19,7 +19,7 @@ from biisca.tables.options import ReadOptions
 def score(
     options: ReadOptions,
     inputs: Annotated[
-        list[Path] | None, typer.Argument(metavar="INPUT...", help="Tables or exports; - is standard input.")
+        list[Path] | None, typer.Argument(metavar="INPUT", help="Tables or exports; - is standard input.")
     ] = None,
     output: Annotated[
         Path | None,

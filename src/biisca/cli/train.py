@@ -13,7 +13,9 @@ from biisca.tables.options import ReadOptions
 
 @with_read_options
 def train(
-    labelled: Annotated[list[Path], typer.Argument(help="Files with a reply, a label and maybe a context.")],
+    labelled: Annotated[
+        list[Path], typer.Argument(metavar="LABELLED", help="Files with a reply, a label and maybe a context.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model folder to write.")],
     read_options: ReadOptions,
     preset: Annotated[str, typer.Option(metavar="NAME", help="paper, fast or accurate.")] = "fast",

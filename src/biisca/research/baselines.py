@@ -27,7 +27,7 @@ def tfidf_classifier() -> Any:
             TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\w+|[^\w\s]", sublinear_tf=True),
             TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True),
         ),
-        LogisticRegression(solver="liblinear", dual=True, random_state=0),
+        LogisticRegression(solver="newton-cg", tol=1e-6),
     )
 
 
