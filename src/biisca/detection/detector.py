@@ -4,6 +4,7 @@ import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from math import ceil
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -107,8 +108,9 @@ class Detector:
         """The logits before calibration, and the features under the head."""
         replies, contexts = aligned(replies, contexts)
         batch_size = self.model.settings.batch_size
-        share = -(-len(replies) // self.threads)
-        size = max(min(share, batch_size * _BATCHES_PER_TASK), batch_size)
+        # Equal tasks, as many for each thread, so that none ends long before the others.
+        rounds = max(1, ceil(len(replies) / (self.threads * batch_size * _BATCHES_PER_TASK)))
+        size = max(ceil(len(replies) / (self.threads * rounds)), batch_size)
 
         def read_task(start: int) -> Readings:
             pairs = self.prepare(replies[start : start + size], contexts[start : start + size], trust_marks=trust_marks)

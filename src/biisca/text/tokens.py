@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import isqrt
 from typing import Literal, Protocol
 
 import numpy as np
@@ -54,13 +53,8 @@ class EncodedPairs:
         """Split rows into batches in which both texts have like lengths, so that little is padding."""
         if len(rows) <= size:
             return [rows] if len(rows) else []
-        rows = rows[np.argsort(self.contexts.lengths[rows], kind="stable")]
-        band_size = size * isqrt(len(rows) // size)
-        batches = []
-        for band in np.split(rows, range(band_size, len(rows), band_size)):
-            by_reply = band[np.argsort(self.replies.lengths[band], kind="stable")]
-            batches += np.split(by_reply, range(size, len(band), size))
-        return batches
+        rows = rows[np.lexsort((self.contexts.lengths[rows], self.replies.lengths[rows]))]  # replies vary most
+        return np.split(rows, range(size, len(rows), size))
 
     def batches_by_total_length(self, rows: Indices, size: int) -> list[Indices]:
         """The same for a network that reads the two texts as one."""
