@@ -11,17 +11,18 @@ from typing import Any
 import numpy as np
 from joblib import Memory
 from numpy.typing import NDArray
-from safetensors.torch import load_file
 
 from benchmarks.options import parser_for
 from benchmarks.plain import plain_roberta
 from biisca.analysis.calibrating import fit_calibration
+from biisca.detection.folder import Settings
 from biisca.research.baselines import tfidf_classifier
-from biisca.training.loop import Schedule
+from biisca.training.blueprint import Blueprint
+from biisca.training.loop import Schedule, best_device, predict_logits
 from biisca.training.presets import FINE_TUNING
 from recipes.corpora import TEST_FILES, Row, by_source, contrast_pairs, read_corpora
 from recipes.mix import make_mix
-from recipes.workshop import Workshop, as_examples, encoded, labels_of, logits_of
+from recipes.workshop import Workshop, encoded, labels_of
 
 Logits = Callable[[list[Row]], NDArray[np.float64]]
 
@@ -77,11 +78,10 @@ def _roberta(workshop: Workshop) -> Logits:
     network, tokeniser = plain_roberta()
     for part in (network.pretrained.embeddings, network.pretrained.encoder.layer[:_FROZEN_LAYERS]):
         part.requires_grad_(False)
-    if not workshop.weights("roberta").exists():
-        rows = random.Random(0).sample(by_source(workshop.rows("train"))["sarc"], _ROBERTA_PAIRS)
-        workshop.train("roberta", network, tokeniser, as_examples(tokeniser, rows), _SCHEDULE)
-    network.load_state_dict(load_file(workshop.weights("roberta")))
-    return lambda rows: logits_of(network, encoded(tokeniser, rows))
+    rows = random.Random(0).sample(by_source(workshop.rows("train"))["sarc"], _ROBERTA_PAIRS)
+    workshop.taught("roberta", Blueprint(tokeniser, network, _SCHEDULE, Settings("roberta")), lambda: rows)
+    network.to(best_device())
+    return lambda rows: predict_logits(network, encoded(tokeniser, rows), batch_size=96, half_precision=True)
 
 
 def _kept(name: str, workshop: Workshop) -> Path:

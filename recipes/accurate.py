@@ -7,8 +7,8 @@ import torch
 from safetensors.torch import load_file
 
 from biisca.training.blueprint import Blueprint
-from biisca.training.loop import Examples
 from biisca.training.presets import accurate_blueprint
+from recipes.corpora import Row
 from recipes.mix import drawn, with_dropped_contexts
 from recipes.pruning import load_pruned, prune, prune_vocabulary
 from recipes.workshop import Workshop, as_examples, encoded
@@ -44,40 +44,25 @@ _COMMON_PIECES = 56_000  # of its 128,000
 
 def trained(workshop: Workshop) -> Blueprint:
     """The network that ships."""
-    blueprint = _pruned(workshop)
-    if not workshop.weights("accurate").exists():
-        _read(workshop, "accurate", blueprint, _examples(workshop, _LAST_READINGS, blueprint, seed=2), rate=3e-5)
-    blueprint.network.load_state_dict(load_file(workshop.weights("accurate")))
+    torch.manual_seed(0)
+    blueprint = accurate_blueprint()
+    if workshop.weights("accurate-pruned").exists():
+        load_pruned(blueprint.network, load_file(workshop.weights("accurate-pruned")))
+    else:
+        _read(workshop, "accurate-whole", blueprint, _rows(workshop, _READINGS, seed=0), rate=1.2e-4)
+        rows = _rows(workshop, _READINGS, seed=1)
+        prune(blueprint.network, as_examples(blueprint.tokeniser, rows), heads=_HEADS, units=_UNITS)
+        _read(workshop, "accurate-pruned", blueprint, rows, rate=1e-4)
+    _read(workshop, "accurate", blueprint, _rows(workshop, _LAST_READINGS, seed=2), rate=3e-5)
     seen = encoded(blueprint.tokeniser, workshop.rows("train"))
     return replace(blueprint, tokeniser=prune_vocabulary(blueprint.network, blueprint.tokeniser, seen, _COMMON_PIECES))
 
 
-def _pruned(workshop: Workshop) -> Blueprint:
-    blueprint = whole(workshop)
-    if not workshop.weights("accurate-pruned").exists():
-        examples = _examples(workshop, _READINGS, blueprint, seed=1)
-        prune(blueprint.network, examples, heads=_HEADS, units=_UNITS)
-        _read(workshop, "accurate-pruned", blueprint, examples, rate=1e-4)
-    load_pruned(blueprint.network, load_file(workshop.weights("accurate-pruned")))
-    return blueprint
-
-
-def whole(workshop: Workshop) -> Blueprint:
-    """The unpruned network after its first pass."""
-    torch.manual_seed(0)
-    blueprint = accurate_blueprint()
-    if not workshop.weights("accurate-whole").exists():
-        _read(workshop, "accurate-whole", blueprint, _examples(workshop, _READINGS, blueprint, seed=0), rate=1.2e-4)
-    blueprint.network.load_state_dict(load_file(workshop.weights("accurate-whole")))
-    return blueprint
-
-
-def _examples(workshop: Workshop, readings: dict[str, float], blueprint: Blueprint, *, seed: int) -> Examples:
+def _rows(workshop: Workshop, readings: dict[str, float], *, seed: int) -> list[Row]:
     chance = random.Random(seed)
-    rows = with_dropped_contexts(drawn(workshop.rows("train"), readings, chance), chance)
-    return as_examples(blueprint.tokeniser, rows)
+    return with_dropped_contexts(drawn(workshop.rows("train"), readings, chance), chance)
 
 
-def _read(workshop: Workshop, name: str, blueprint: Blueprint, examples: Examples, *, rate: float) -> None:
+def _read(workshop: Workshop, name: str, blueprint: Blueprint, rows: list[Row], *, rate: float) -> None:
     schedule = replace(blueprint.schedule, epochs=1, batch_size=48, pretrained_learning_rate=rate)
-    workshop.train(name, blueprint.network, blueprint.tokeniser, examples, schedule)
+    workshop.taught(name, replace(blueprint, schedule=schedule), lambda: rows)

@@ -1,40 +1,51 @@
-"""Training `fast` on the opinions of `accurate`, which can judge text that has no label."""
+"""Training `fast` on the opinions of the bundled `accurate`, which can judge text that has no label."""
 
 import random
 from dataclasses import replace
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors.torch import load_file
 
+import biisca
 from biisca.analysis.calibrating import fit_calibration
 from biisca.training.blueprint import Blueprint
-from biisca.training.presets import fast_blueprint
-from recipes import accurate
+from biisca.training.presets import FAST_EMBEDDING_SIZE, FAST_NETWORK, lstm_blueprint, principal_components
+from biisca.training.pretrained import load_encoder
 from recipes.corpora import Row, by_source
 from recipes.mix import drawn, with_dropped_contexts
-from recipes.workshop import Workshop, as_examples, encoded, labels_of, logits_of
+from recipes.workshop import Workshop, labels_of, shipped_logits
 
+_ENCODER = "FacebookAI/roberta-base"
+_WIDE_NETWORK, _WIDE_EMBEDDING_SIZE = replace(FAST_NETWORK, width=48, filters=32, dropout=0.1), 128
 _JUDGED = {"sarc": 1, "figlang-reddit": 1, "ghosh": 0.4, "isarcasm": 1, "goemotions": 0.3}
 # These keep their own labels, which need the context or are beyond doubt.
-_AS_LABELLED = {"figlang-twitter": 1, "casino": 0.3, "contrast": 2, "standalone": 1}
+_AS_LABELLED = {"figlang-twitter": 2, "casino": 0.3, "contrast": 1.5, "standalone": 1.5, "service": 1}
+_AS_SINCERE = {"goemotions": 1}  # the teacher's doubts about these alone would leave too many false alarms
 _SHARE_OF_LABEL = 0.25  # in a judged row's target; the rest is the teacher's
 _WORD_DROP_RATE = 0.3
 
 
 def trained(workshop: Workshop) -> Blueprint:
-    """The network that ships."""
+    """A wide network reads the lessons first, and hands its subword vectors to the narrow one that ships."""
     torch.manual_seed(0)
-    blueprint = fast_blueprint("FacebookAI/roberta-base")
-    if not workshop.weights("fast").exists():
-        examples = as_examples(blueprint.tokeniser, _lessons(workshop))
-        schedule = replace(
-            blueprint.schedule, epochs=3, batch_size=256, learning_rate=4e-3, pretrained_learning_rate=2.5e-3
-        )
-        workshop.train("fast", blueprint.network, blueprint.tokeniser, examples, schedule)
-    blueprint.network.load_state_dict(load_file(workshop.weights("fast")))
-    return blueprint
+    rows = cache(partial(_lessons, workshop))
+    transformer, vocabulary = load_encoder(_ENCODER)
+    table = principal_components(transformer.get_input_embeddings().weight, _WIDE_EMBEDDING_SIZE)
+    wide = lstm_blueprint(vocabulary, table, _WIDE_NETWORK, source=_ENCODER)
+    encoder: Any = workshop.taught("fast-wide", _scheduled(wide, epochs=2, rate=4e-3), rows).network.encoder
+    # The narrow vectors keep what the wide LSTMs' gates make most of.
+    gates = torch.cat([value for name, value in encoder.named_parameters() if "weight_ih" in name])
+    table = principal_components(encoder.embedding.pretrained.weight @ gates.T, FAST_EMBEDDING_SIZE)
+    narrow = lstm_blueprint(vocabulary, table.cpu(), FAST_NETWORK, source=_ENCODER)
+    return workshop.taught("fast", _scheduled(narrow, epochs=3, rate=6e-3), rows)
+
+
+def _scheduled(blueprint: Blueprint, *, epochs: int, rate: float) -> Blueprint:
+    rates = {"learning_rate": rate, "pretrained_learning_rate": 0.625 * rate}
+    return replace(blueprint, schedule=replace(blueprint.schedule, epochs=epochs, batch_size=256, **rates))
 
 
 def _lessons(workshop: Workshop) -> list[Row]:
@@ -43,7 +54,10 @@ def _lessons(workshop: Workshop) -> list[Row]:
     judged += _judged(workshop, "variations", _variations(by_source(train)["sarc"], random.Random(0)))
     contexts = [row.context for row in judged if row.context]
     # Most rows without a context are sincere. They borrow one, or a small network would learn that instead.
-    rows = [row._replace(context=row.context or chance.choice(contexts)) for row in judged]
+    rows = [
+        row._replace(context=row.context or chance.choice(contexts))
+        for row in judged + drawn(train, _AS_SINCERE, chance)
+    ]
     return with_dropped_contexts(rows + drawn(train, _AS_LABELLED, chance), chance)
 
 
@@ -61,10 +75,10 @@ def _judged(workshop: Workshop, name: str, rows: list[Row]) -> list[Row]:
     """Rows with the teacher's calibrated opinion of each reply. They are kept under the name."""
     if workshop.has_rows(name):
         return workshop.rows(name)
-    teacher, dev = accurate.whole(workshop), by_source(workshop.rows("dev"))["sarc"]
+    teacher, dev = biisca.load("accurate"), by_source(workshop.rows("dev"))["sarc"]
 
     def logits(rows: list[Row]) -> NDArray[np.float64]:
-        return logits_of(teacher.network, encoded(teacher.tokeniser, [row._replace(context="") for row in rows]))
+        return shipped_logits(teacher, [row._replace(context="") for row in rows])
 
     opinions = fit_calibration(logits(dev), labels_of(dev)).probabilities(logits(rows), 0.5).tolist()
     judged = [

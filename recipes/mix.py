@@ -9,7 +9,6 @@ from recipes.corpora import (
     TEST_FILES,
     TRAIN_FILES,
     Row,
-    by_source,
     contrast_pairs,
     read_corpora,
     service_exchanges,
@@ -18,6 +17,18 @@ from recipes.corpora import (
 from recipes.workshop import Workshop
 
 BASE_RATE = 0.2  # the share of sarcasm that the bundled models expect by default
+# How often the phrase weights of `fast` read each corpus.
+PHRASE_READINGS = {
+    "sarc": 1,
+    "figlang-reddit": 1,
+    "figlang-twitter": 2,
+    "ghosh": 0.15,
+    "isarcasm": 4,
+    "goemotions": 1,
+    "casino": 0.2,
+    "standalone": 2,
+    "service": 0.3,
+}
 # Corpora with no dev file lend this share of their training file.
 _DEV_SHARES = {"figlang-reddit": 0.1, "figlang-twitter": 0.1, "isarcasm": 0.12, "casino": 0.05}
 # A contrast pair's reply is mostly sincere when nothing says otherwise.
@@ -29,7 +40,7 @@ _FAITHS = "Christian Muslim Jewish Hindu Buddhist Catholic".split()
 
 
 def make_mix(workshop: Workshop, data: Path) -> None:
-    """Save the dev rows, the training rows, and SARC's parents as unlabelled replies. None repeats a held-out row."""
+    """Save the dev rows, the training rows, and real parents as unlabelled replies. None repeats a held-out row."""
     if workshop.has_rows("parents"):
         return
     chance = random.Random(0)
@@ -39,10 +50,15 @@ def make_mix(workshop: Workshop, data: Path) -> None:
         is_dev = row.source in _DEV_SHARES and random.Random(_spelling(row.reply)).random() < _DEV_SHARES[row.source]
         (dev if is_dev else train).append(row._replace(reply=_with_names(row.reply, chance)))
     held_out = dev + read_corpora(data, TEST_FILES)
-    parents = dict.fromkeys(row.context for row in by_source(train)["sarc"] if 0 < len(row.context) <= _LONGEST_PARENT)
+    train = without_repeats(train, held_out)
+    parents = {
+        row.context: Row("parents", "", row.context, None)
+        for row in train
+        if row.source.startswith(("sarc", "figlang")) and 0 < len(row.context) <= _LONGEST_PARENT
+    }
     workshop.save_rows("dev", dev)
-    workshop.save_rows("train", without_repeats(train, held_out))
-    workshop.save_rows("parents", without_repeats([Row("parents", "", text, None) for text in parents], held_out))
+    workshop.save_rows("train", train)
+    workshop.save_rows("parents", without_repeats(list(parents.values()), held_out))
 
 
 def without_repeats(rows: list[Row], held_out: list[Row]) -> list[Row]:
@@ -67,10 +83,10 @@ def with_dropped_contexts(rows: list[Row], chance: random.Random) -> list[Row]:
 def _written_rows() -> list[Row]:
     rows = contrast_pairs("train")
     for index, (reply, bad_news, _, plain_reply) in enumerate(written_lines("contrast/train")):
-        rows.append(Row("contrast", bad_news, plain_reply, 0.0))
-        rows.append(
+        alone = (
             Row("contrast", "", reply, _TARGET_WITHOUT_CONTEXT) if index % 2 else Row("contrast", "", plain_reply, 0.0)
         )
+        rows += [Row("contrast", bad_news, plain_reply, 0.0), alone]
     for remarks in written_lines("standalone"):
         rows += [Row("standalone", "", remark, float(index == 0)) for index, remark in enumerate(remarks)]
     return rows + service_exchanges(dev=False)

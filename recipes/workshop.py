@@ -8,18 +8,17 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from sklearn.metrics import roc_auc_score
-from torch import nn
 
 from biisca.analysis.calibrating import fit_calibration
 from biisca.detection.detector import Detector
 from biisca.outputs import replacing
 from biisca.text.pairs import PreparedPairs, prepare_pairs
 from biisca.text.tokens import EncodedPairs, Tokeniser
-from biisca.training.loop import Examples, Schedule, Watcher, fit, predict_logits
+from biisca.training.blueprint import Blueprint
+from biisca.training.loop import Examples, Watcher, fit
 from recipes.corpora import Row, by_source
 
 _WATCHED_ROWS = 500  # of the dev set, where a single epoch leaves nothing to choose
@@ -45,14 +44,19 @@ class Workshop:
     def weights(self, name: str) -> Path:
         return self.folder / f"{name}.safetensors"
 
-    def train(
-        self, name: str, network: nn.Module, tokeniser: Tokeniser, examples: Examples, schedule: Schedule
-    ) -> None:
-        """Train, and save the weights of the epoch that does best on SARC's dev set."""
+    def taught(self, name: str, blueprint: Blueprint, rows: Callable[[], list[Row]]) -> Blueprint:
+        """The blueprint with the weights of this name. If there are none yet, it learns them from the rows."""
+        if not self.weights(name).exists():
+            self._train(name, blueprint, rows())
+        blueprint.network.load_state_dict(load_file(self.weights(name)))
+        return blueprint
+
+    def _train(self, name: str, blueprint: Blueprint, rows: list[Row]) -> None:
+        network, schedule = blueprint.network, blueprint.schedule
         dev = by_source(self.rows("dev"))["sarc"][: None if schedule.epochs > 1 else _WATCHED_ROWS]
         checkpoint = self.folder / f"{name}.checkpoint"
         watcher = Watcher(progress_printer(name), partial(print, name, flush=True), checkpoint, checkpoint_seconds=600)
-        fit(network, examples, as_examples(tokeniser, dev), schedule, watcher)
+        fit(network, as_examples(blueprint.tokeniser, rows), as_examples(blueprint.tokeniser, dev), schedule, watcher)
         halved = {
             key: value.half() if value.is_floating_point() else value for key, value in network.state_dict().items()
         }
@@ -77,10 +81,6 @@ def encoded(tokeniser: Tokeniser, rows: list[Row]) -> EncodedPairs:
 
 def as_examples(tokeniser: Tokeniser, rows: list[Row]) -> Examples:
     return Examples(encoded(tokeniser, rows), np.array([row.target for row in rows], np.float32))
-
-
-def logits_of(network: nn.Module, pairs: EncodedPairs) -> NDArray[np.float64]:
-    return predict_logits(network, pairs, batch_size=1024 if torch.cuda.is_available() else 96, half_precision=True)
 
 
 def shipped_logits(detector: Detector, rows: list[Row]) -> NDArray[np.float64]:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from biisca.detection.explanation import Explanation
     from biisca.detection.results import Verdict
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["BiiscaError", "Detector", "Explanation", "Verdict", "load"]
 
 # Imported on first use, so that `biisca --help` loads neither NumPy nor ONNX Runtime.

@@ -13,15 +13,17 @@ CONTEXTS = [["Order", "7", "was", "lost"], [], ["news"] * 300, ["a"]]
 REPLIES = [["Great", "news"], ["Lovely"] * 40, ["was"], ["Awful"] * 300]
 
 
-@pytest.mark.parametrize("training", [False, True])
+@pytest.mark.parametrize(("stored", "tolerance"), [(False, 1e-4), (True, 3e-3)])
 @pytest.mark.parametrize("length", [1, 7, 180])
-def test_the_states_are_those_of_transformers(encoder, length, training):
+def test_the_states_are_those_of_transformers(encoder, length, stored, tolerance):
     original, ours = transformers.AutoModel.from_pretrained(encoder).eval(), load_encoder(encoder)[0]
     assert isinstance(ours, Deberta)
     ids = torch.randint(5, 40, (2, length), generator=torch.Generator().manual_seed(length))
     ids[1, length // 2 + 1 :] = -1
     expected = original(ids.clamp(min=0), attention_mask=ids >= 0).last_hidden_state
-    torch.testing.assert_close(ours.train(training)(ids)[ids >= 0], expected[ids >= 0], atol=1e-4, rtol=0)
+    if stored:
+        ours.store_positions()
+    torch.testing.assert_close(ours(ids)[ids >= 0], expected[ids >= 0], atol=tolerance, rtol=0)
 
 
 def test_pruning_removes_what_has_no_effect_and_reloads(encoder):

@@ -1,15 +1,19 @@
 import csv
+import re
+import sys
 from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 import biisca
-from biisca.training.loop import Watcher
+from biisca.training.loop import Examples, Watcher, fit
 from biisca.training.pipeline import TrainingOptions, train
+from biisca.training.presets import fast_blueprint
 from biisca.training.splitting import split_rows
 from tests.training.toy import toy_pairs, write_tiny_encoder
 
@@ -24,6 +28,7 @@ def test_the_command_learns_a_clash_that_neither_text_shows_alone(tmp_path, run_
     done = run_biisca("train", "labelled.csv", "-o", "model", "--batch-size", 32, "--epochs", 6, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "epoch 1: train loss" in done.stderr
+    assert float(re.search(r"phrase weights added, the dev ROC AUC is ([01]\.\d+)", done.stderr)[1]) > 0.9
     assert "Left out 1 rows with no reply" in done.stderr
     assert "Warning" not in done.stderr
     detector = biisca.load(tmp_path / "model")
@@ -72,6 +77,21 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path, last_step):
     assert resumed == unbroken
 
 
+def test_a_checkpoint_of_a_network_with_other_buffers_is_refused(tmp_path):
+    blueprint, pairs = fast_blueprint(), toy_pairs(40)
+    words = [[text.split() for text in texts] for texts in (pairs.contexts, pairs.replies)]
+    examples = Examples(blueprint.tokeniser.encode(*words), np.array(pairs.labels, np.float32))
+    watcher = Watcher(checkpoint=tmp_path / "checkpoint", checkpoint_seconds=0)
+
+    def run(rows):
+        blueprint.network.register_buffer("table", torch.zeros(rows))
+        fit(blueprint.network, examples, examples, replace(blueprint.schedule, epochs=1), watcher)
+
+    run(5)
+    with pytest.raises(biisca.BiiscaError, match="other data or settings"):
+        run(3)
+
+
 def test_a_model_trained_on_another_language_does_not_refuse_it(tmp_path):
     pairs = toy_pairs(100)
     pairs.replies = [f"Das ist doch nicht {reply}" for reply in pairs.replies]
@@ -92,6 +112,13 @@ def test_data_that_cannot_be_learnt_from_is_refused(tmp_path, change, message):
     with pytest.raises(biisca.BiiscaError, match=message):
         train(SimpleNamespace(**vars(toy_pairs(100)) | change), tmp_path / "model", QUICK)
     assert not list(tmp_path.iterdir())
+
+
+def test_only_the_papers_preset_needs_gensim(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    with pytest.raises(biisca.BiiscaError, match="install_gensim"):
+        train(toy_pairs(100), tmp_path / "paper", TrainingOptions("paper", epochs=1))
+    assert train(toy_pairs(100), tmp_path / "fast", QUICK).settings.preset == "fast"
 
 
 def test_a_missing_encoder_is_named(tmp_path):

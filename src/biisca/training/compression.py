@@ -10,43 +10,40 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
 
+_MIDDLE = 7.5  # of the codes 0 to 15
+
 
 class RoundedEmbedding(nn.Module):
-    """A frozen embedding table in 8 or 4 bits a number. Only the rows that are read get unpacked."""
+    """A frozen embedding table in 4 bits a number. Only the rows that are read get unpacked."""
 
     codes: Tensor
     scales: Tensor
 
-    def __init__(self, table: Tensor, *, bits: int) -> None:
+    def __init__(self, table: Tensor) -> None:
         super().__init__()
-        rows, self.size = table.shape
-        self.bits = bits
+        rows, size = table.shape
         # Sixteen levels are too few for a whole row, so each run of 64 numbers gets its own scale.
-        self.block = 64 if bits == 4 and self.size % 64 == 0 else self.size
-        self.middle = (2**bits - 1) / 2
+        self.block = 64 if size % 64 == 0 else size
         blocks = table.detach().float().reshape(rows, -1, self.block)
-        scales = (blocks.abs().amax(2, keepdim=True) / self.middle).clamp(min=1e-6).half()
-        codes = (blocks / scales + self.middle).round().clamp(0, 2**bits - 1).reshape(rows, self.size)
-        if bits == 4:
-            codes = codes[:, : self.size // 2] * 16 + codes[:, self.size // 2 :]
-        self.register_buffer("codes", codes.to(torch.uint8))
+        scales = (blocks.abs().amax(2, keepdim=True) / _MIDDLE).clamp(min=1e-6).half()
+        codes = (blocks / scales + _MIDDLE).round().clamp(0, 15).reshape(rows, size)
+        self.register_buffer("codes", (codes[:, : size // 2] * 16 + codes[:, size // 2 :]).to(torch.uint8))
         self.register_buffer("scales", scales)
 
     def forward(self, ids: Tensor) -> Tensor:
-        codes = self.codes[ids].float()  # (B, n, bytes a row)
-        if self.bits == 4:
-            high = (codes / 16).floor()
-            codes = torch.cat([high, codes - 16 * high], dim=2)
-        blocks = (codes - self.middle).reshape(ids.shape[0], ids.shape[1], -1, self.block)
+        packed = self.codes[ids].float()  # (B, n, bytes a row)
+        high = (packed / 16).floor()
+        codes = torch.cat([high, packed - 16 * high], dim=2)
+        blocks = (codes - _MIDDLE).reshape(ids.shape[0], ids.shape[1], -1, self.block)
         vectors: Tensor = blocks * self.scales[ids].float()
         return vectors.flatten(2)
 
 
 def stored_embeddings(graph: bytes) -> Tensor:
-    """The table of an exported 8-bit `RoundedEmbedding`."""
-    stored = {tensor.name.rpartition(".")[2]: tensor for tensor in onnx.load_from_string(graph).graph.initializer}
-    codes, scales = (torch.tensor(numpy_helper.to_array(stored[name])).float() for name in ("codes", "scales"))
-    return (codes - 255 / 2) * scales[:, 0]
+    """The table of an exported `SubwordEmbedding`."""
+    stored = onnx.load_from_string(graph).graph.initializer
+    (table,) = (tensor for tensor in stored if tensor.name.endswith("embedding.pretrained.weight"))
+    return torch.tensor(numpy_helper.to_array(table)).float()
 
 
 def quantise_transformer(graph: bytes) -> bytes:
@@ -58,13 +55,6 @@ def quantise_transformer(graph: bytes) -> bytes:
 
     model: Any = onnx.load_from_string(graph)
     products = [node for node in model.graph.node if node.op_type == "MatMul" and "/pretrained/" in node.name]
-    # The tracer gives a weight's second use an alias, in which the quantiser would not know it.
-    aliases = {node.output[0]: node.input[0] for node in model.graph.node if node.op_type == "Identity"}
-    for node in products:
-        node.input[1] = aliases.get(node.input[1], node.input[1])
-    used = {name for node in model.graph.node for name in node.input} | {value.name for value in model.graph.output}
-    for node in [node for node in model.graph.node if node.op_type == "Identity" and node.output[0] not in used]:
-        model.graph.node.remove(node)
     logging.disable(logging.WARNING)  # it advises, on the root logger, a preprocessing step that changes nothing here
     try:
         with tempfile.TemporaryDirectory() as scratch:

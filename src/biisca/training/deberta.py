@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-REACH = 256  # the most tokens in a pair
+REACH = 184  # the most tokens in a pair
 
 
 def is_deberta_v3(config: Any) -> bool:
@@ -54,10 +54,15 @@ class Deberta(nn.Module):
         batch, length = ids.shape
         near = slice(REACH - length, REACH + length + 1)  # the distances from n down to -n
         for layer in self.layers:
-            # Training projects only the rows in use. An exported graph projects them all once, when it is loaded.
-            positions = layer.positions(self.distances[near] if self.training else self.distances)
-            states = layer(states, positions if self.training else positions[:, near], padding, batch, length)
+            stored = layer.stored_positions
+            positions = layer.positions(self.distances[near]) if stored is None else stored[:, near].float()
+            states = layer(states, positions, padding, batch, length)
         return states
+
+    def store_positions(self) -> None:
+        """Once training is over, project every distance, so that the exported graph has only to look them up."""
+        for layer in self.layers:
+            layer.stored_positions = layer.positions(self.distances).detach().half()
 
 
 class Layer(nn.Module):
@@ -78,11 +83,12 @@ class Layer(nn.Module):
         self.units_in = original.intermediate.dense
         self.units_out = original.output.dense
         self.units_norm = original.output.LayerNorm
+        self.register_buffer("stored_positions", None)
 
     def positions(self, distances: Tensor) -> Tensor:
         """Each distance as a key, then in reverse order as a query: (2h, distances, s)."""
-        projected = self.attention_in(distances[None])  # as a batch, so that the export shares the states' weights
-        queries, keys, _ = projected.reshape(distances.shape[0], 3, -1, self.head_size).permute(1, 2, 0, 3)
+        projected = self.attention_in(distances).reshape(distances.shape[0], 3, -1, self.head_size)
+        queries, keys, _ = projected.permute(1, 2, 0, 3)
         return torch.cat([keys, queries.flip(1)])
 
     def forward(self, states: Tensor, positions: Tensor, padding: Tensor, batch: int, length: int) -> Tensor:

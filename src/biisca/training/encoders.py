@@ -5,7 +5,6 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from biisca.training.compression import RoundedEmbedding
 from biisca.training.deberta import Deberta
 from biisca.training.network import Encoding
 
@@ -15,16 +14,16 @@ class SubwordEmbedding(nn.Module):
 
     def __init__(self, table: Tensor, dropout: float) -> None:
         super().__init__()
-        self.pretrained: Any = nn.Embedding(table.shape[0], table.shape[1], _weight=table)
+        self.pretrained = nn.Embedding(table.shape[0], table.shape[1], _weight=table)
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, ids: Tensor) -> Tensor:
-        vectors: Tensor = self.dropout(self.pretrained(ids.clamp(min=0)))
+        vectors: Tensor = self.dropout(self.pretrained(ids.clamp(min=0)).float())
         return vectors
 
     def round(self) -> None:
-        """Freeze the table in 8 bits."""
-        self.pretrained = RoundedEmbedding(self.pretrained.weight, bits=8)
+        """Freeze the table in 16 bits."""
+        self.pretrained.half()
 
 
 def read_together(transformer: Any, context: Tensor, reply: Tensor) -> tuple[Tensor, Tensor]:

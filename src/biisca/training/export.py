@@ -13,15 +13,15 @@ from biisca.detection.graph import ATTENTION, INPUTS, OUTPUTS, Graph
 from biisca.errors import BiiscaError
 from biisca.text.tokens import EncodedPairs
 from biisca.training.loop import batch_tensors, predict_logits
-from biisca.training.network import BiIsca
 
 
-def export_graph(network: BiIsca, sample: EncodedPairs) -> bytes:
+def export_graph(network: nn.Module, sample: EncodedPairs) -> bytes:
     """The graph of a model folder."""
     axes = {name: {0: "pairs", 1: f"{name}_scores"} if name in ATTENTION else {0: "pairs"} for name in OUTPUTS}
     graph = onnx.load_from_string(trace(network, sample, axes))
     # The tracer cannot tell the size of a flattened block, and a user's head must match it.
-    graph.graph.output[OUTPUTS.index("features")].type.tensor_type.shape.dim[1].dim_value = network.head.in_features
+    features = network(*batch_tensors(sample, np.arange(1), torch.device("cpu"))).features
+    graph.graph.output[OUTPUTS.index("features")].type.tensor_type.shape.dim[1].dim_value = features.shape[1]
     return bytes(graph.SerializeToString())
 
 

@@ -244,7 +244,7 @@ class _Run:
             torch.cuda.set_rng_state_all(state["cuda_random"])
 
     def _identity(self) -> str:
-        shapes = [tuple(value.shape) for value in self.network.parameters()]
+        shapes = [tuple(value.shape) for value in self.network.state_dict().values()]
         digest = sha256(repr((self.schedule, shapes)).encode())
         for values in (self.train.pairs.contexts.ids, self.train.pairs.replies.ids, self.train.targets):
             digest.update(values.tobytes())

@@ -14,6 +14,7 @@ from biisca.detection.folder import Model
 from biisca.text.pairs import PreparedPairs
 from biisca.training.blueprint import Blueprint
 from biisca.training.export import check_graph, export_graph
+from biisca.training.network import BiIsca
 
 _CHECKED_PAIRS = 200
 
@@ -23,6 +24,7 @@ def package(
 ) -> Model:
     """Export, check the export against PyTorch, and calibrate the very graph that ships on the dev pairs."""
     blueprint.before_export()
+    (settings,) = (part.settings for part in blueprint.network.modules() if isinstance(part, BiIsca))
     sample = blueprint.tokeniser.encode(dev.contexts[:_CHECKED_PAIRS], dev.replies[:_CHECKED_PAIRS])
     graph = export_graph(blueprint.network, sample)
     check_graph(graph, blueprint.network, sample, blueprint.settings.batch_size)
@@ -35,7 +37,8 @@ def package(
         provenance={
             "biisca": __version__,
             **blueprint.provenance,
-            "network": asdict(blueprint.network.settings),
+            "network": asdict(settings),
+            "phrase_share": blueprint.phrase_share,
             **provenance,
         },
     )

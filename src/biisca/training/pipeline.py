@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from sklearn.metrics import roc_auc_score
 
 from biisca.analysis.audit import Labelled, audit
 from biisca.detection.folder import Model, check_model_output, write_model
@@ -15,9 +16,10 @@ from biisca.errors import BiiscaError
 from biisca.text.pairs import PreparedPairs, prepare_pairs
 from biisca.text.tokens import Indices
 from biisca.training.blueprint import Blueprint
-from biisca.training.loop import Examples, Watcher, best_device, best_epoch, fit
+from biisca.training.loop import Examples, Watcher, best_device, best_epoch, fit, predict_logits
 from biisca.training.packaging import package
 from biisca.training.paper import paper_blueprint
+from biisca.training.phrases import with_phrases
 from biisca.training.presets import accurate_blueprint, fast_blueprint
 from biisca.training.splitting import split_rows
 
@@ -54,14 +56,14 @@ class _Pairs:
     labels: NDArray[np.bool_]
 
     @classmethod
-    def with_text(cls, pairs: Labelled, remark: Callable[[str], None]) -> "_Pairs":
+    def with_text(cls, pairs: Labelled, remark: Callable[[str], None]) -> _Pairs:
         everything = cls(pairs.replies, pairs.contexts, np.array(list(pairs.labels), np.bool_))
         has_text = np.array([status != "empty" for status in everything.prepared().statuses], np.bool_)
         if not has_text.all():
             remark(f"Left out {np.sum(~has_text):,} rows with no reply.")
         return everything.only(np.flatnonzero(has_text))
 
-    def only(self, rows: Indices) -> "_Pairs":
+    def only(self, rows: Indices) -> _Pairs:
         return _Pairs([self.replies[row] for row in rows], [self.contexts[row] for row in rows], self.labels[rows])
 
     def prepared(self) -> PreparedPairs:
@@ -105,17 +107,22 @@ def train(
         f"on the {'GPU' if best_device().type == 'cuda' else 'CPU'}."
     )
     blueprint = _blueprint(train_words, options)
+    dev_examples = _examples(blueprint, dev_words, dev_pairs.labels, 0)
     reports = fit(
         blueprint.network,
         _examples(
             blueprint, train_words, train_pairs.labels, 0 if options.preset == "paper" else _SHARE_WITHOUT_CONTEXT
         ),
-        _examples(blueprint, dev_words, dev_pairs.labels, 0),
+        dev_examples,
         blueprint.schedule,
         replace(watcher or Watcher(), checkpoint=checkpoint),
     )
     best = best_epoch(reports, blueprint.schedule)
     remark(f"Exporting and calibrating the weights of epoch {best.epoch}.")
+    if blueprint.phrase_share:
+        blueprint = with_phrases(blueprint, _examples(blueprint, train_words, train_pairs.labels, 0), dev_examples)
+        roc_auc = roc_auc_score(dev_pairs.labels, predict_logits(blueprint.network, dev_examples.pairs))
+        remark(f"With the phrase weights added, the dev ROC AUC is {roc_auc:.4f}.")
     provenance = {"rows": len(train_pairs.labels), "schedule": asdict(blueprint.schedule), "best_epoch": asdict(best)}
     base_rate = float(everything.labels.mean())
     model = package(blueprint, dev_words, dev_pairs.labels, base_rate=base_rate, provenance=provenance)

@@ -12,6 +12,7 @@ from biisca.detection.folder import Settings, read_model
 from biisca.text.subwords import Frame, SubwordTokeniser
 from biisca.training.blueprint import Blueprint
 from biisca.training.compression import RoundedEmbedding, quantise_transformer, stored_embeddings
+from biisca.training.deberta import Deberta
 from biisca.training.encoders import SubwordEmbedding, TransformerEncoder
 from biisca.training.loop import Schedule
 from biisca.training.network import BiIsca, LstmEncoder, NetworkSettings
@@ -24,8 +25,8 @@ REPLY_TOKENS = (64, 64)
 ACCURATE_CONTEXT_TOKENS = (32, 16)
 FAST_CONTEXT_TOKENS = (12, 8)
 
-FAST_NETWORK = NetworkSettings(width=48, filters=32, fixed_length=None, dropout=0.15)
-FAST_EMBEDDING_SIZE = 128
+FAST_NETWORK = NetworkSettings(width=16, filters=16, fixed_length=None, dropout=0.05)
+FAST_EMBEDDING_SIZE = 31  # 32 with the input that marks padding
 ACCURATE_NETWORK = NetworkSettings(width=96, filters=64, fixed_length=None, dropout=0.1)
 
 FINE_TUNING: dict[str, Any] = {
@@ -41,17 +42,21 @@ def fast_blueprint(encoder: str | None = None) -> Blueprint:
     if encoder is None:
         bundled = read_model("fast")
         vocabulary = Tokenizer.from_str(json.loads(bundled.tokeniser)["vocabulary"])
-        table = stored_embeddings(bundled.graph)
-    else:
-        transformer, vocabulary = load_encoder(encoder)
-        table = _principal_components(transformer.get_input_embeddings().weight.detach(), FAST_EMBEDDING_SIZE)
+        return lstm_blueprint(vocabulary, stored_embeddings(bundled.graph), FAST_NETWORK, source="fast")
+    transformer, vocabulary = load_encoder(encoder)
+    table = principal_components(transformer.get_input_embeddings().weight, FAST_EMBEDDING_SIZE)
+    return lstm_blueprint(vocabulary, table, FAST_NETWORK, source=_public_name(encoder))
+
+
+def lstm_blueprint(vocabulary: Tokenizer, table: Tensor, settings: NetworkSettings, *, source: str) -> Blueprint:
+    """The preset `fast` at any size. `source` names where the table of vectors came from."""
     start = vocabulary.encode("").ids[:1]  # so that a missing context still has one state
-    embedding = SubwordEmbedding(table, dropout=FAST_NETWORK.dropout)
+    embedding = SubwordEmbedding(table, dropout=settings.dropout)
     return Blueprint(
         SubwordTokeniser(
             vocabulary, context=Frame(*FAST_CONTEXT_TOKENS, before=start), reply=Frame(*REPLY_TOKENS, before=start)
         ),
-        BiIsca(LstmEncoder(embedding, table.shape[1], FAST_NETWORK.width, masked=True), FAST_NETWORK),
+        BiIsca(LstmEncoder(embedding, table.shape[1], settings.width, masked=True), settings),
         Schedule(
             epochs=5,
             patience=2,
@@ -62,7 +67,8 @@ def fast_blueprint(encoder: str | None = None) -> Blueprint:
             **FINE_TUNING,
         ),
         Settings("fast", batch_size=24),
-        provenance={"embeddings": _public_name(encoder or "fast")},
+        provenance={"embeddings": source},
+        phrase_share=0.4,
         before_export=embedding.round,
     )
 
@@ -71,7 +77,7 @@ def accurate_blueprint(encoder: str | None = None) -> Blueprint:
     """Bi-ISCA's attention and blocks over a pretrained transformer."""
     transformer, vocabulary = load_encoder(encoder or DEFAULT_ENCODER)
     # Rounded before training, so that the layers above learn to read the table that ships.
-    transformer.set_input_embeddings(RoundedEmbedding(transformer.get_input_embeddings().weight, bits=4))
+    transformer.set_input_embeddings(RoundedEmbedding(transformer.get_input_embeddings().weight))
     return Blueprint(
         pair_tokeniser(vocabulary, context=ACCURATE_CONTEXT_TOKENS, reply=REPLY_TOKENS),
         BiIsca(TransformerEncoder(transformer, ACCURATE_NETWORK.width), ACCURATE_NETWORK),
@@ -87,6 +93,7 @@ def accurate_blueprint(encoder: str | None = None) -> Blueprint:
         ),
         Settings("accurate", batch_size=1),
         provenance={"encoder": _public_name(encoder or DEFAULT_ENCODER)},
+        before_export=transformer.store_positions if isinstance(transformer, Deberta) else lambda: None,
         after_export=quantise_transformer,
     )
 
@@ -96,8 +103,9 @@ def _public_name(encoder: str) -> str:
     return Path(encoder).resolve().name if Path(encoder).is_dir() else encoder
 
 
-def _principal_components(table: Tensor, size: int) -> Tensor:
-    centred = table - table.mean(0)
+def principal_components(table: Tensor, size: int) -> Tensor:
+    """A table's rows in fewer numbers."""
+    centred = (table - table.mean(0)).detach()
     _, directions = torch.linalg.eigh(centred.T @ centred)
     reduced: Tensor = centred @ directions[:, -size:]
     return reduced * (0.5 / reduced.std())
