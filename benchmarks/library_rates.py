@@ -133,7 +133,7 @@ def _plot(systems: list[System], data: Path, work: Path) -> None:
         point, colour = (system.best("short")[0], accuracy), "#b5442e" if system.name[0] == "`" else "#555"
         label = system.name.replace("`", "").replace(", ", "\n")
         axes.scatter(*point, color=colour)
-        side = 1 if system.name == PIPELINE else -1
+        side = 1 if system.name in (PIPELINE, "`fast`") else -1  # clear of their neighbours
         axes.annotate(label, point, (0, 18 * side), textcoords="offset points", ha="center", va="center", color=colour)
     axes.set(xscale="log", xlabel="pairs a second", ylabel="accuracy on SARC, %")
     axes.margins(0.18, 0.25)
