@@ -51,14 +51,14 @@ def make_mix(workshop: Workshop, data: Path) -> None:
         (dev if is_dev else train).append(row._replace(reply=_with_names(row.reply, chance)))
     held_out = dev + read_corpora(data, TEST_FILES)
     train = without_repeats(train, held_out)
-    parents = {
-        row.context: Row("parents", "", row.context, None)
+    parents = dict.fromkeys(
+        Row("parents", "", row.context, None)
         for row in train
         if row.source.startswith(("sarc", "figlang")) and 0 < len(row.context) <= _LONGEST_PARENT
-    }
+    )
     workshop.save_rows("dev", dev)
     workshop.save_rows("train", train)
-    workshop.save_rows("parents", without_repeats(list(parents.values()), held_out))
+    workshop.save_rows("parents", without_repeats(list(parents), held_out))
 
 
 def without_repeats(rows: list[Row], held_out: list[Row]) -> list[Row]:

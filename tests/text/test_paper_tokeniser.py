@@ -71,4 +71,4 @@ def test_a_stored_tokeniser_batches_every_pair_alike(texts):
     batches = first.batches_by_length(np.arange(len(texts)), 4)
     assert sorted(row for rows in batches for row in rows) == list(range(len(texts)))
     for rows in batches:
-        assert all(map(np.array_equal, first.batch(rows), second.batch(rows), strict=False))
+        assert all(map(np.array_equal, first.batch(rows), second.batch(rows), strict=True))

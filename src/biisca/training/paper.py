@@ -77,7 +77,7 @@ class ShardedBiIsca(BiIsca):
         if not self.training or context_ids.is_cuda:
             return forward(context_ids, reply_ids)
         size = max(_SHARD_TOKENS // context_ids.shape[1], 1)
-        parts = map(forward, context_ids.split(size), reply_ids.split(size), strict=False)  # type: ignore[no-untyped-call]
+        parts = map(forward, context_ids.split(size), reply_ids.split(size), strict=True)  # type: ignore[no-untyped-call]
         return Output(*map(torch.cat, zip(*parts, strict=True)))
 
 
